@@ -12,8 +12,9 @@ from rcl_interfaces.srv import DescribeParameters, ListParameters
 
 from ivnav_ros.core import errors
 from ivnav_ros.core.decision import STOP
+from ivnav_ros.core.decoding import decode_decision
 from ivnav_ros.nodes.failures import Code, GoalError
-from ivnav_ros.nodes.messages import decode_decision, encode_point
+from ivnav_ros.nodes.messages import encode_point
 from ivnav_ros.sim.stack import LocalStack, StackOptions
 
 BAD_INSTRUCTIONS = {

@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any
 
-import numpy as np
 from pydantic import BaseModel, ValidationError
 
 from ivnav_ros.bags.reader import Bag
-from ivnav_ros.core.decision import Answer, Decision, Doubt
+from ivnav_ros.core.decision import Answer, Decision
+from ivnav_ros.core.decoding import decode_decision, decode_observation, decode_pose
 from ivnav_ros.core.errors import IvnavError
-from ivnav_ros.core.geometry import VIEWS, Point, Pose
-from ivnav_ros.core.observation import Neighbour, Observation, Ring
+from ivnav_ros.core.geometry import VIEWS
+from ivnav_ros.core.observation import Observation
 
 FORMAT_VERSION = 1
 SETTINGS_TOPIC = "recorder/settings"  # a std_msgs/String, of JSON
@@ -105,7 +105,7 @@ class Recording:
                 self._note_gap(episode, step)
                 return
             answer = answers.popleft() if decided.asked else None
-            yield Step(_observation(seen), _decision(decided), answer)
+            yield Step(_observation(seen), decode_decision(decided), answer)
 
     def _pairs(self) -> Iterator[tuple[Any, Any]]:
         """Each decision with its observation. A goal that is cut short leaves one without."""
@@ -145,38 +145,15 @@ class Recording:
 
 
 def _observation(message: Any) -> Observation:
-    data = np.array(message.features.data, np.float32)
-    if data.size % VIEWS or any(each.view >= VIEWS for each in message.neighbours):
+    shape, size = tuple(message.features.shape), len(message.features.data)
+    if shape != (VIEWS, size / VIEWS) or any(each.view >= VIEWS for each in message.neighbours):
         raise IvnavError(f"The recorded observation of '{message.place}' is damaged.")
-    return Observation(
-        message.place,
-        _pose(message.pose),
-        Ring(message.embedding, data.reshape(VIEWS, -1), tuple(message.labels)),
-        tuple(
-            Neighbour(each.place, _point(each.position), each.view) for each in message.neighbours
-        ),
-        tuple((edge.first, edge.second) for edge in message.blocked),
-    )
-
-
-def _decision(message: Any) -> Decision:
-    return Decision(
-        step=message.step,
-        place=message.place,
-        pose=_pose(message.pose),
-        scores={candidate.move: candidate.probability for candidate in message.candidates},
-        proposed=message.proposed,
-        doubt=Doubt(message.uncertainty, message.threshold),
-        question=message.question if message.asked else None,
-        answer=message.answer if message.asked else None,
-        move=message.move,
-        route=tuple(message.route),
-        focus=message.focus,
-    )
+    return decode_observation(message)
 
 
 def _at(observation: Any, decision: Any) -> bool:
-    return observation.place == decision.place and _pose(observation.pose) == _pose(decision.pose)
+    same_pose = decode_pose(observation.pose) == decode_pose(decision.pose)
+    return same_pose and observation.place == decision.place
 
 
 def _episode(message: Any) -> str:
@@ -185,11 +162,3 @@ def _episode(message: Any) -> str:
 
 def _stamp(message: Any) -> tuple[int, int]:
     return message.header.stamp.sec, message.header.stamp.nanosec
-
-
-def _point(point: Any) -> Point:
-    return point.x, point.y, point.z
-
-
-def _pose(gaze: Any) -> Pose:
-    return Pose(_point(gaze.position), gaze.yaw, gaze.elevation)

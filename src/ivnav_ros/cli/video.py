@@ -8,7 +8,13 @@ from rich.progress import track
 
 from ivnav_ros.benchmarks.r2h_folder import read_exchanges
 from ivnav_ros.cli.stacks import provider_option
-from ivnav_ros.cli.train_extra import checkpoint_of, checkpoints_option, needs_torch
+from ivnav_ros.cli.train_extra import (
+    checkpoint_of,
+    checkpoints_option,
+    needs_torch,
+    parser_options,
+    step_parser,
+)
 from ivnav_ros.core.files import read_json, write_atomically
 from ivnav_ros.inference.bundle import Bundle
 from ivnav_ros.inference.video_seeree import KIND, VideoConfig, VideoSeeRee
@@ -49,8 +55,7 @@ def sample(out: Path, exchanges: int, seed: int) -> None:
 @click.option("--learning-rate", type=click.FloatRange(0, 1, min_open=True), default=1e-4)
 @click.option("--seed", type=click.IntRange(min=0), default=0)
 @click.option("--threads", type=click.IntRange(min=1), default=1, help="For each process.")
-@click.option("--parser", help="A chat model that rewrites the answers step by step.")
-@click.option("--endpoint", help="An OpenAI-compatible URL that serves --parser.")
+@parser_options
 def train(
     split: Path,
     out: Path,
@@ -61,22 +66,20 @@ def train(
     learning_rate: float,
     seed: int,
     threads: int,
+    parse_by_step: bool,
     parser: str | None,
     endpoint: str | None,
 ) -> None:
     """Train on SPLIT, or resume, and write an ONNX bundle. Needs the `video` extra."""
-    if endpoint and not parser:
-        raise click.UsageError("--endpoint needs --parser, the name of its model.")
     sizes = read_json(config, VideoConfig) if config else VideoConfig()
     with needs_torch("video"):
-        from ivnav_ros.training.chat import open_chat
         from ivnav_ros.training.loop import Schedule, use_threads
         from ivnav_ros.training.video.train import train_video
 
     use_threads(threads)
     schedule = Schedule(steps, seed, learning_rate, weight_decay=0.05, averaging=0.98)
-    chat = open_chat(parser, endpoint) if parser else None
-    train_video(split, sizes, schedule, batch, checkpoint_of(checkpoints, "video"), out, chat)
+    rewrite = step_parser(parse_by_step, parser, endpoint)
+    train_video(split, sizes, schedule, batch, checkpoint_of(checkpoints, "video"), out, rewrite)
 
 
 @video.command()

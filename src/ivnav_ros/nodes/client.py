@@ -13,10 +13,10 @@ from rclpy.node import Node
 from unique_identifier_msgs.msg import UUID
 
 from ivnav_ros.core.decision import Decision
+from ivnav_ros.core.decoding import decode_decision
 from ivnav_ros.core.errors import IvnavError, TextError
 from ivnav_ros.nodes.failures import Code, GoalError, raise_error
 from ivnav_ros.nodes.heartbeat import Watch
-from ivnav_ros.nodes.messages import decode_decision
 from ivnav_ros.nodes.peer import Peer
 
 POLL_SECONDS = 0.05

@@ -12,6 +12,7 @@ from rclpy.action.server import ServerGoalHandle
 from std_msgs.msg import Bool, Empty, Header
 from unique_identifier_msgs.msg import UUID
 
+from ivnav_ros.core.decoding import decode_pose
 from ivnav_ros.core.errors import (
     BlockedError,
     DriveFailedError,
@@ -23,7 +24,6 @@ from ivnav_ros.core.geometry import Pose, wrap
 from ivnav_ros.nodes.base import StackNode
 from ivnav_ros.nodes.failures import Code, GoalError, write_error
 from ivnav_ros.nodes.heartbeat import GoalWatch, Watch
-from ivnav_ros.nodes.messages import decode_pose
 from ivnav_ros.nodes.nav2 import Nav2Goal, nav2_client
 from ivnav_ros.nodes.parameter_file import read_parameter_file, unknown_robot_parameters
 from ivnav_ros.nodes.parameters import declare_number, declare_text

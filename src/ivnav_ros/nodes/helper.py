@@ -10,6 +10,7 @@ from ivnav_msgs.srv import Ask, GetDirections, ListPlaces, SetDestination
 
 from ivnav_ros.core.building import Building
 from ivnav_ros.core.decision import Question
+from ivnav_ros.core.decoding import decode_point, decode_pose
 from ivnav_ros.core.errors import IvnavError, UnknownPlaceError
 from ivnav_ros.core.geometry import Point, Pose
 from ivnav_ros.core.guide import MAX_METRES_OFF_MAP
@@ -18,7 +19,7 @@ from ivnav_ros.core.topomap import TopoMap
 from ivnav_ros.inference.helpers import HELPERS, load_helper
 from ivnav_ros.inference.places import find_place
 from ivnav_ros.nodes.brisk import BriskNode
-from ivnav_ros.nodes.messages import FRAME, decode_point, decode_pose, encode_map, header_now
+from ivnav_ros.nodes.messages import FRAME, encode_map, header_now
 from ivnav_ros.nodes.parameters import declare_flag, declare_houses, declare_provider, declare_text
 from ivnav_ros.robot.places import level_edges_only
 from ivnav_ros.robot.transforms import matrix_of, pose_of

@@ -4,10 +4,11 @@ from ivnav_msgs.msg import Observation, TopologicalMap
 from ivnav_msgs.srv import UpdateMap
 from std_msgs.msg import Header
 
+from ivnav_ros.core.decoding import decode_observation
 from ivnav_ros.core.topomap import GraphMapper, TopoMap
 from ivnav_ros.nodes.base import latched
 from ivnav_ros.nodes.brisk import BriskNode
-from ivnav_ros.nodes.messages import decode_observation, encode_map, encode_surroundings
+from ivnav_ros.nodes.messages import encode_map, encode_surroundings
 
 
 class MapperNode(BriskNode):

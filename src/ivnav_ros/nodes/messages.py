@@ -1,4 +1,4 @@
-"""The core's types as ROS messages, and back, without loss."""
+"""The core's types as ROS messages, without loss. core.decoding has most of the way back."""
 
 from array import array
 from collections.abc import Iterable
@@ -12,9 +12,10 @@ from rclpy.node import Node
 from std_msgs.msg import Header
 from unique_identifier_msgs.msg import UUID
 
-from ivnav_ros.core.decision import Decision, Doubt, Evidence, Proposal
+from ivnav_ros.core.decision import Decision, Evidence, Proposal
+from ivnav_ros.core.decoding import decode_point, decode_scores, decode_tensor
 from ivnav_ros.core.geometry import Floats, Point, Pose
-from ivnav_ros.core.observation import Neighbour, Observation, Ring
+from ivnav_ros.core.observation import Observation
 from ivnav_ros.core.topomap import TopoMap
 
 FRAME = "map"
@@ -29,18 +30,10 @@ def encode_point(point: Point) -> PointMessage:
     return PointMessage(x=x, y=y, z=z)
 
 
-def decode_point(point: PointMessage) -> Point:
-    return point.x, point.y, point.z
-
-
 def encode_pose(pose: Pose) -> msg.Gaze:
     return msg.Gaze(
         position=encode_point(pose.position), yaw=float(pose.yaw), elevation=float(pose.elevation)
     )
-
-
-def decode_pose(gaze: msg.Gaze) -> Pose:
-    return Pose(decode_point(gaze.position), gaze.yaw, gaze.elevation)
 
 
 def encode_observation(observation: Observation, header: Header) -> msg.Observation:
@@ -57,15 +50,6 @@ def encode_observation(observation: Observation, header: Header) -> msg.Observat
         ],
         blocked=[msg.Edge(first=first, second=second) for first, second in observation.blocked],
     )
-
-
-def decode_observation(message: msg.Observation) -> Observation:
-    ring = Ring(message.embedding, decode_tensor(message.features), tuple(message.labels))
-    neighbours = tuple(
-        Neighbour(each.place, decode_point(each.position), each.view) for each in message.neighbours
-    )
-    blocked = tuple((edge.first, edge.second) for edge in message.blocked)
-    return Observation(message.place, decode_pose(message.pose), ring, neighbours, blocked)
 
 
 def encode_map(known: TopoMap, header: Header) -> msg.TopologicalMap:
@@ -149,36 +133,12 @@ def encode_decision(decision: Decision, episode: UUID, header: Header) -> msg.De
     )
 
 
-def decode_decision(message: msg.Decision) -> Decision:
-    return Decision(
-        step=message.step,
-        place=message.place,
-        pose=decode_pose(message.pose),
-        scores=decode_scores(message.candidates),
-        proposed=message.proposed,
-        doubt=Doubt(message.uncertainty, message.threshold),
-        question=message.question if message.asked else None,
-        answer=message.answer if message.asked else None,
-        move=message.move,
-        route=tuple(message.route),
-        focus=message.focus,
-    )
-
-
 def encode_tensor(values: Floats) -> msg.Tensor:
     return msg.Tensor(shape=values.shape, data=array("f", values.astype(np.float32).tobytes()))
 
 
-def decode_tensor(tensor: msg.Tensor) -> Floats:
-    return np.array(tensor.data, np.float32).reshape(tuple(tensor.shape))
-
-
 def encode_scores(scores: dict[str, float]) -> list[msg.Candidate]:
     return [msg.Candidate(move=move, probability=float(score)) for move, score in scores.items()]
-
-
-def decode_scores(candidates: list[msg.Candidate]) -> dict[str, float]:
-    return {candidate.move: candidate.probability for candidate in candidates}
 
 
 def _encode_part(

@@ -2,10 +2,11 @@
 
 from ivnav_msgs.srv import Hear, Propose
 
+from ivnav_ros.core.decoding import decode_observation
 from ivnav_ros.core.topomap import TopoMap
 from ivnav_ros.inference.navigators import load_navigator
 from ivnav_ros.nodes.brisk import BriskNode
-from ivnav_ros.nodes.messages import decode_observation, encode_proposal, merge_map
+from ivnav_ros.nodes.messages import encode_proposal, merge_map
 from ivnav_ros.nodes.parameters import declare_provider, declare_text
 
 

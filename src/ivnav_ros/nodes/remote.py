@@ -10,6 +10,7 @@ from rclpy.node import Node
 from unique_identifier_msgs.msg import UUID
 
 from ivnav_ros.core.decision import Answer, Doubt, Proposal, Question
+from ivnav_ros.core.decoding import decode_observation
 from ivnav_ros.core.observation import Observation
 from ivnav_ros.core.topomap import TopoMap
 from ivnav_ros.nodes import messages
@@ -71,7 +72,7 @@ class RemoteParts:
 
     def observe(self) -> Observation:
         self._observation = self._call("world", srv.Observe).observation
-        return messages.decode_observation(self._observation)
+        return decode_observation(self._observation)
 
     def move(self, place: str) -> None:
         self._call("world", srv.Move, place=place)

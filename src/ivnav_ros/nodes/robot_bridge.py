@@ -12,13 +12,14 @@ from rclpy.action import ActionClient
 from std_msgs.msg import Empty
 from unique_identifier_msgs.msg import UUID
 
+from ivnav_ros.core.decoding import decode_tensor
 from ivnav_ros.core.errors import BlockedError, DriveFailedError, IvnavError, StoppedError
 from ivnav_ros.core.geometry import Pose, direction
 from ivnav_ros.core.observation import Ring
 from ivnav_ros.nodes.base import ServerNode
 from ivnav_ros.nodes.failures import Code, GoalError, raise_error
 from ivnav_ros.nodes.heartbeat import GoalWatch, Watch
-from ivnav_ros.nodes.messages import decode_tensor, encode_observation, encode_pose, header_now
+from ivnav_ros.nodes.messages import encode_observation, encode_pose, header_now
 from ivnav_ros.nodes.parameters import declare_number
 from ivnav_ros.nodes.robot_sensors import RobotSensors, declare_can_climb, declare_radius
 from ivnav_ros.nodes.wheels import TRIPPED

@@ -13,11 +13,11 @@ from rclpy.exceptions import InvalidNamespaceException
 from rclpy.node import Node
 from rclpy.validate_namespace import validate_namespace
 
+from ivnav_ros.core.decoding import decode_scores
 from ivnav_ros.core.errors import IvnavError
 from ivnav_ros.nodes.base import latched
 from ivnav_ros.nodes.client import PATIENCE, Client, require_sendable
 from ivnav_ros.nodes.failures import Code, GoalError, raise_error
-from ivnav_ros.nodes.messages import decode_scores
 from ivnav_ros.nodes.peer import Peer
 from ivnav_ros.nodes.stack import own_node
 

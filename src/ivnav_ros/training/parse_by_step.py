@@ -4,7 +4,7 @@ import hashlib
 import json
 import logging
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import groupby
 
 from rich.progress import track
@@ -16,6 +16,8 @@ from ivnav_ros.training.chat import Chat, Message
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 BATCH = 32
 MAX_NEW_WORDS = 1 / 3  # a small model that strays further is copying the examples
+
+Rewrite = Callable[[Sequence[str]], list[str]]
 
 _TASK = (
     "Rewrite the directions as short numbered steps. Keep every turn and landmark, in order. "

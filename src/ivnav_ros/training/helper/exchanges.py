@@ -3,7 +3,6 @@
 import math
 import random
 from collections import Counter
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -23,14 +22,13 @@ from ivnav_ros.sim.world import GraphWorld
 from ivnav_ros.training.corpus import Corpus
 from ivnav_ros.training.directions import Writer
 from ivnav_ros.training.human_text import HumanText, Telling
+from ivnav_ros.training.parse_by_step import Rewrite
 
 MIN_USES, VOCABULARY_SAMPLE = 5, 6000
 OPEN_QUESTIONS = ("Where should I go?", "Which way now?", "How do I get there?", "")
 ARRIVAL_QUESTIONS = ("Is this the place?", "Am I there?", "Is this the room?", "Should I stop?")
 TURN_QUESTIONS = ("Should I {}?", "Do I {}?", "Shall I {} here?")
 TURNS = ("go left", "turn left", "go right", "turn right", "go straight", "go back", "turn around")
-
-Rewrite = Callable[[Sequence[str]], list[str]]
 
 
 @dataclass(frozen=True)

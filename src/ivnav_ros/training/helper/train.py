@@ -18,12 +18,13 @@ from ivnav_ros.inference.sampler import FRAMES_PER_PLACE, MOTION_WIDTH
 from ivnav_ros.inference.speaker import SpeakerConfig
 from ivnav_ros.inference.vocabulary import EOS, SPECIAL, UNKNOWN, Vocabulary
 from ivnav_ros.training.corpus import Corpus
-from ivnav_ros.training.helper.exchanges import Exchange, Exchanges, Rewrite
+from ivnav_ros.training.helper.exchanges import Exchange, Exchanges
 from ivnav_ros.training.loop import Schedule, collate, load_best, process_rank, train
 from ivnav_ros.training.networks.layers import Size
 from ivnav_ros.training.networks.rmm import RmmGuide
 from ivnav_ros.training.networks.seeree import SeeReeNetwork, Tensors, sparsity
 from ivnav_ros.training.onnx_export import to_onnx
+from ivnav_ros.training.parse_by_step import Rewrite
 
 Network = SeeReeNetwork | RmmGuide
 

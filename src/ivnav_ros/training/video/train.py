@@ -18,11 +18,10 @@ from ivnav_ros.inference.bundle import Bundle
 from ivnav_ros.inference.decoder import MAX_ANSWER_TOKENS, MAX_QUESTION_TOKENS
 from ivnav_ros.inference.video_seeree import KIND, VideoConfig, inputs_of
 from ivnav_ros.robot.images import read_image
-from ivnav_ros.training.chat import Chat
 from ivnav_ros.training.loop import Schedule, collate, load_best, process_rank, train
 from ivnav_ros.training.networks.seeree import sparsity
 from ivnav_ros.training.onnx_export import to_onnx
-from ivnav_ros.training.parse_by_step import parse_all
+from ivnav_ros.training.parse_by_step import Rewrite
 from ivnav_ros.training.pretrained import load_pretrained
 from ivnav_ros.training.video.network import VideoNetwork
 
@@ -42,9 +41,9 @@ def train_video(
     batch: int,
     checkpoint: Path,
     out: Path,
-    parser: Chat | None = None,
+    rewrite: Rewrite | None = None,
 ) -> None:
-    lessons = _lessons(split, parser)
+    lessons = _lessons(split, rewrite)
     tokenizer = _tokenizer(config, lessons)
     fitted, judged = _set_aside(_within_limits(lessons, tokenizer))
     torch.manual_seed(schedule.seed)
@@ -71,7 +70,8 @@ def train_video(
         return {"score": -words, "mean_mask": mask}
 
     about = {"config": config.model_dump(mode="json"), "exchanges": len(lessons), "batch": batch}
-    train(network, loss_at, judge, schedule, checkpoint, about | {"parser": parser and parser.name})
+    about["parse_by_step"] = bool(rewrite)
+    train(network, loss_at, judge, schedule, checkpoint, about)
     if process_rank() == 0:
         weights, record = load_best(checkpoint)
         network.cpu().load_state_dict(weights)
@@ -92,12 +92,12 @@ def export(network: VideoNetwork, config: VideoConfig, tokenizer: Tokenizer) -> 
     }
 
 
-def _lessons(split: Path, parser: Chat | None) -> list[Lesson]:
-    """The parser's rewrites where there is one, or else those in the file, or else the answers."""
+def _lessons(split: Path, rewrite: Rewrite | None) -> list[Lesson]:
+    """Parse by Step's rewrites if wanted, or else those in the file, or else the answers."""
     exchanges = [x for x in read_exchanges(split) if x.dialog_answer and x.frames(split)]
     answers = [x.dialog_answer or "" for x in exchanges]
-    if parser:
-        return list(zip(exchanges, parse_all(answers, parser), strict=True))
+    if rewrite:
+        return list(zip(exchanges, rewrite(answers), strict=True))
     return [(x, x.steps or answer) for x, answer in zip(exchanges, answers, strict=True)]
 
 

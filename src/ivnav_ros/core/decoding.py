@@ -1,0 +1,51 @@
+"""From ivnav_msgs to the core's types. It imports no ROS, so it reads a bag's messages too."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from ivnav_ros.core.decision import Decision, Doubt
+from ivnav_ros.core.geometry import Floats, Point, Pose
+from ivnav_ros.core.observation import Neighbour, Observation, Ring
+
+
+def decode_point(point: Any) -> Point:
+    return point.x, point.y, point.z
+
+
+def decode_pose(gaze: Any) -> Pose:
+    return Pose(decode_point(gaze.position), gaze.yaw, gaze.elevation)
+
+
+def decode_tensor(tensor: Any) -> Floats:
+    return np.array(tensor.data, np.float32).reshape(tuple(tensor.shape))
+
+
+def decode_scores(candidates: Iterable[Any]) -> dict[str, float]:
+    return {candidate.move: candidate.probability for candidate in candidates}
+
+
+def decode_observation(message: Any) -> Observation:
+    ring = Ring(message.embedding, decode_tensor(message.features), tuple(message.labels))
+    neighbours = tuple(
+        Neighbour(each.place, decode_point(each.position), each.view) for each in message.neighbours
+    )
+    blocked = tuple((edge.first, edge.second) for edge in message.blocked)
+    return Observation(message.place, decode_pose(message.pose), ring, neighbours, blocked)
+
+
+def decode_decision(message: Any) -> Decision:
+    return Decision(
+        step=message.step,
+        place=message.place,
+        pose=decode_pose(message.pose),
+        scores=decode_scores(message.candidates),
+        proposed=message.proposed,
+        doubt=Doubt(message.uncertainty, message.threshold),
+        question=message.question if message.asked else None,
+        answer=message.answer if message.asked else None,
+        move=message.move,
+        route=tuple(message.route),
+        focus=message.focus,
+    )
