@@ -1,6 +1,5 @@
 """One ONNX file, run by ONNX Runtime."""
 
-import ctypes
 import hashlib
 from collections.abc import Collection, Mapping
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ivnav_ros.core.files import cache_folder, write_atomically
+from ivnav_ros.core.heap import return_freed_memory
 from ivnav_ros.inference.providers import (
     PRECISION_VARIABLE,
     ProviderError,
@@ -32,7 +32,7 @@ class Graph:
             # TensorRT names an engine after the graph's nodes, whatever its weights are.
             engines = model.with_suffix(f".engines-{onnx_runtime().__version__}")
         self._session = self.provider.session(model, threads, engines)
-        _return_freed_memory()
+        return_freed_memory()  # loading frees about half a model's size again
         self.inputs = [node.name for node in self._session.get_inputs()]
         self.outputs = [node.name for node in self._session.get_outputs()]
 
@@ -82,9 +82,3 @@ def _batched(value: Any) -> Any:
     if isinstance(value, np.ndarray | np.generic):
         return np.ascontiguousarray(np.asarray(value)[None])
     return value
-
-
-def _return_freed_memory() -> None:
-    """Loading frees about half a model's size again, which glibc would keep for good."""
-    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
-        trim(0)

@@ -18,6 +18,7 @@ from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from unique_identifier_msgs.msg import UUID
 
+from ivnav_ros.core.heap import return_freed_memory
 from ivnav_ros.inference.providers import provider_in_use
 from ivnav_ros.nodes.failures import write_error
 from ivnav_ros.nodes.heartbeat import Heartbeat, restarted
@@ -26,6 +27,7 @@ from ivnav_ros.nodes.ticker import Ticker
 IDLE_SECONDS = 5.0
 TICK_SECONDS = 0.05
 DIAGNOSTICS_SECONDS = 0.95  # every other heartbeat
+TRIM_SECONDS = 5.0
 
 
 def latched(depth: int) -> QoSProfile:
@@ -39,11 +41,11 @@ class StackNode(Node):
     def __init__(self, name: str, role: str) -> None:
         super().__init__(name)
         self.role = role
-        self.heartbeat = Heartbeat(self, role, self._diagnose)
+        self.heartbeat = Heartbeat(self, role, self._on_beat)
         self.diagnostics: dict[str, str] = {}
         self.trouble = ""  # what an operator should know, until it is over
         self._statuses = self.create_publisher(DiagnosticArray, "/diagnostics", 1)
-        self._diagnosed_at = -math.inf
+        self._diagnosed_at = self._trimmed_at = -math.inf
         self.spinner = SingleThreadedExecutor()
         self.spinner.add_node(self)
 
@@ -76,6 +78,12 @@ class StackNode(Node):
         stopped.wait()
         with suppress(InvalidHandle):  # the node has gone already
             self.spinner.create_task(lambda: None)  # ends a wait, which would cost CPU if short
+
+    def _on_beat(self) -> None:
+        self._diagnose()
+        if time.monotonic() - self._trimmed_at > TRIM_SECONDS:
+            self._trimmed_at = time.monotonic()
+            return_freed_memory()  # messages of changing sizes leave ever more gaps
 
     def _diagnose(self) -> None:
         due = time.monotonic() - self._diagnosed_at > DIAGNOSTICS_SECONDS

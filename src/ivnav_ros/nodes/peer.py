@@ -24,6 +24,12 @@ class Peer:
 
     def call(self, service: Any, check: Callable[[], None], seconds: float, **fields: Any) -> Any:
         """`check` runs between waits, and raises if there is reason to give up."""
+        return self.request(service, check, seconds, **fields)()
+
+    def request(
+        self, service: Any, check: Callable[[], None], seconds: float, **fields: Any
+    ) -> Callable[[], Any]:
+        """Send it, and give a function that waits for the response."""
         client, deadline = self._clients[service], time.monotonic() + seconds
 
         def keep_waiting() -> None:
@@ -39,7 +45,11 @@ class Peer:
             keep_waiting()
             time.sleep(POLL_SECONDS)
         client.send(**fields)
-        while (response := client.receive(POLL_SECONDS)) is None:
-            keep_waiting()
-        raise_error(response)
+
+        def response() -> Any:
+            while (received := client.receive(POLL_SECONDS)) is None:
+                keep_waiting()
+            raise_error(received)
+            return received
+
         return response

@@ -63,8 +63,13 @@ class RemoteParts:
         self._say(Utterance.INSTRUCTION, instruction)
         for peer in self._peers.values():
             peer.watch.expect(None)
-        for role, peer in self._peers.items():
-            self._call(role, srv.BeginEpisode, instruction=instruction)
+        fields = {"episode": self._episode, "instruction": instruction}
+        joining = {
+            peer: peer.request(srv.BeginEpisode, self.check, self._timeouts.service, **fields)
+            for peer in self._peers.values()
+        }
+        for peer, joined in joining.items():
+            joined()
             peer.watch.expect(self._episode)
 
     def reset(self) -> None:
