@@ -1,14 +1,12 @@
-import random
 import shutil
 from functools import cache
-from statistics import fmean
 
 import pytest
 
 from ivnav_ros.core.errors import IvnavError
 from ivnav_ros.core.topomap import GraphMapper
 from ivnav_ros.inference.bundle import SHIPPED
-from ivnav_ros.inference.gates import GATES, CalibratedGate, Calibration, load_gate
+from ivnav_ros.inference.gates import GATES, load_gate
 from ivnav_ros.inference.navigators import load_navigator
 from ivnav_ros.sim.world import GraphWorld
 
@@ -80,32 +78,3 @@ def test_the_gate_none_still_doubts(house):
     doubt = load_gate("none", "duet", None).assess(first_proposal("duet", house))
     assert doubt.uncertainty > 0
     assert not doubt.worth_asking
-
-
-def rates_in_a_house(excess, **settings):
-    """Of the first 25 episodes and the last 200, where the table is wrong by a factor `excess`."""
-    rng, table = random.Random(0), Calibration(questions=[0, 8], thresholds=[1, 0])
-    gate = CalibratedGate(lambda _: rng.random(), table, settings.pop("max_questions", None))
-    gate.set_questions(2)
-    vars(gate).update(settings)
-    asked = []
-    for _ in range(400):
-        gate.reset()
-        asked.append(sum(gate.assess(None).worth_asking for _ in range(round(8 * excess))))
-    return fmean(asked[:25]), fmean(asked[-200:])
-
-
-@pytest.mark.parametrize("excess", [0.625, 1.5])
-def test_in_another_kind_of_house_the_gate_finds_back_to_its_setting(excess):
-    first, last = rates_in_a_house(excess)
-    assert first != pytest.approx(2, rel=0.15)
-    assert last == pytest.approx(2, rel=0.1)
-
-
-def test_its_correction_is_bounded():
-    assert rates_in_a_house(0.25)[1] == pytest.approx(1, rel=0.15)
-
-
-@pytest.mark.parametrize("settings", [{"threshold": 0.751}, {"max_questions": 30}])
-def test_a_threshold_set_by_hand_or_a_cap_suspends_the_correction(settings):
-    assert rates_in_a_house(1.5, **settings)[1] == pytest.approx(3, rel=0.1)

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from ivnav_ros.benchmarks.datasets import read_split
+from ivnav_ros.inference.knob import REVIEW_EPISODES
 from ivnav_ros.sim.houses import Houses
 from ivnav_ros.sim.stack import LocalStack, StackOptions, Trip
 
@@ -41,15 +42,13 @@ def test_the_goal_changes_nothing_before_the_first_answer(stack, trip):
 
 def test_nor_does_it_in_real_houses(data):
     houses = Houses(data)
-    # The cap is never reached. It holds the threshold, which otherwise follows earlier episodes.
-    stack = LocalStack(StackOptions(gate="best", helper="seeree", max_questions=40), houses)
+    true, misled = (LocalStack(StackOptions(gate="best", helper="seeree"), houses) for _ in "ab")
     asked = 0
-    for episode in read_split(data, "mixed_unseen")[:30]:
+    for episode in read_split(data, "mixed_unseen")[: REVIEW_EPISODES + 5]:
         trip = Trip(episode.scan, episode.start, episode.yaw, episode.instruction, episode.goal)
-        real = before_the_first_answer(stack.follow(trip))
-        assert (
-            before_the_first_answer(stack.follow(replace(trip, destination=episode.start))) == real
-        )
+        real = before_the_first_answer(list(true.follow(trip)))
+        other = list(misled.follow(replace(trip, destination=episode.start)))
+        assert before_the_first_answer(other) == real
         asked += real[-1].question is not None
     assert asked
 

@@ -1,4 +1,5 @@
 from copy import deepcopy
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,12 +11,12 @@ from ivnav_ros.benchmarks.gates.rehearsal import Rehearsal
 from ivnav_ros.core.decision import STOP, Evidence, Proposal
 from ivnav_ros.core.guide import Oracle
 from ivnav_ros.inference.bundle import Bundle
-from ivnav_ros.inference.gates import load_gate
+from ivnav_ros.inference.gates import ThresholdGate, load_gate
 from ivnav_ros.inference.navigators import load_navigator
 from ivnav_ros.sim.houses import Houses
 from ivnav_ros.training.corpus import Corpus
 from ivnav_ros.training.gates.alignment import Aligner, as_marked
-from ivnav_ros.training.gates.examples import examples_with_gain
+from ivnav_ros.training.gates.examples import POINTING_PRICE, examples_with_gain
 from ivnav_ros.training.gates.spans import span_examples
 from ivnav_ros.training.gates.train import GateTrainer
 from ivnav_ros.training.loop import Schedule, collate
@@ -90,14 +91,41 @@ class TurnsOff:
         return Proposal({STOP: 0.0, move: 1.0}, move, observation.place, evidence)
 
 
+class StopsShort(TurnsOff):
+    """It stops at b, unless somebody pointed the way there."""
+
+    def begin(self, instruction):
+        self.pointed = False
+
+    def heed(self, move):
+        self.pointed = True
+
+    def fork(self):
+        return deepcopy(self)
+
+    def propose(self, observation, known):
+        moves = {"a": "b", "b": "c" if self.pointed else STOP, "c": "d"}
+        proposal = super().propose(observation, known)
+        return replace(proposal, move=moves.get(observation.place, STOP))
+
+
 def test_asking_gains_only_where_it_changes_the_outcome(corridor):
     alignment = marked("abcd")
     rehearsal = Rehearsal(corridor, alignment.episode, TurnsOff())
-    at_a, at_b, at_e = examples_with_gain(rehearsal, alignment, lambda _: 0, threshold=1)
+    never = ThresholdGate(lambda _: 0, threshold=1)
+    at_a, at_b, at_e = examples_with_gain(rehearsal, alignment, never, Oracle())
     assert [example.off_path for example in (at_a, at_b, at_e)] == [False, True, True]
     # From e the oracle leads back to b, where the navigator only turns off again.
     assert [at_a.gain, at_b.gain, at_e.gain] == pytest.approx([0, 1, 0])
     assert [at_a.stake, at_b.stake, at_e.stake] == pytest.approx([0, 0.4, 0.6])
+
+
+def test_a_question_that_spares_a_later_one_gains_its_price(corridor):
+    alignment = marked("abcd")
+    rehearsal = Rehearsal(corridor, alignment.episode, StopsShort())
+    at_stops = ThresholdGate(lambda proposal: proposal.move == STOP, threshold=0.5)
+    at_a, *_ = examples_with_gain(rehearsal, alignment, at_stops, Oracle())
+    assert at_a.gain == pytest.approx(POINTING_PRICE)
 
 
 class Wanderer:
@@ -130,3 +158,4 @@ def test_a_navigator_of_ones_own_gets_a_gate(small, corridor, tmp_path):
     run = Rehearsal(corridor, marked("abcd").episode, navigator).run(gate, Oracle())
     assert len({step.decision.doubt.uncertainty for step in run.steps}) > 1
     assert 0 < gate.threshold < 1
+    assert gate.calibration.asking[0] < gate.calibration.asking[-1] == 1

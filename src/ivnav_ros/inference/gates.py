@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
-from pydantic import BaseModel, Field, FiniteFloat, model_validator
+from pydantic import BaseModel, NonNegativeInt, PositiveInt
 
-from ivnav_ros.core.decision import STOP, Doubt, Proposal
+from ivnav_ros.core.decision import STOP, Doubt, Evidence, Proposal
 from ivnav_ros.core.errors import IvnavError
 from ivnav_ros.core.geometry import Floats
 from ivnav_ros.inference.bundle import Bundle
 from ivnav_ros.inference.graph import Arrays
+from ivnav_ros.inference.knob import Calibration, Knob
 
 TRAINED_GATES = (
     *("best", "confidence"),
@@ -20,42 +21,9 @@ TRAINED_GATES = (
 )
 GATES = ("none", *TRAINED_GATES)
 DEFAULT_QUESTIONS = 1.5
-REVIEW_EPISODES = 25
-REMEMBERED = 0.995  # of the counts, from one episode to the next
-MAX_EXCESS, PRIOR_QUESTIONS = 2, 3
 RANKED, ATTENDED = 10, 80  # the probabilities and the tokens that a gate of fixed width reads
 
 Scorer = Callable[[Proposal], float]
-
-
-class Calibration(BaseModel):
-    """Rising means of questions per episode, from none, and the threshold that gave each."""
-
-    questions: list[FiniteFloat] = Field(min_length=1)
-    thresholds: list[FiniteFloat]
-
-    @model_validator(mode="after")
-    def _is_a_table(self) -> "Calibration":
-        if len(self.questions) != len(self.thresholds) or self.questions != sorted(self.questions):
-            raise ValueError("it needs one threshold for each number of questions, in rising order")
-        return self
-
-    @property
-    def most(self) -> float:
-        return math.floor(self.questions[-1] * 10) / 10
-
-    def threshold_for(self, questions: float) -> float:
-        if not 0 <= questions <= self.questions[-1]:
-            raise IvnavError(
-                f"This gate is calibrated for 0 to {self.most} questions per episode, "
-                f"not {questions}."
-            )
-        if questions == 0:
-            return math.inf
-        return float(np.interp(questions, self.questions, self.thresholds))
-
-    def questions_at(self, threshold: float) -> float:
-        return float(np.interp(threshold, self.thresholds[::-1], self.questions[::-1]))
 
 
 class GateConfig(BaseModel):
@@ -63,6 +31,7 @@ class GateConfig(BaseModel):
     words: Calibration
     oracle: Calibration
     paper_threshold: float | None = None  # where the gate paper runs this gate
+    sizes: tuple[PositiveInt, NonNegativeInt] | None = None  # of a state, and of `signals`
 
 
 @dataclass
@@ -83,48 +52,33 @@ class ThresholdGate:
 
 
 class CalibratedGate(ThresholdGate):
-    """Keeps to a mean of `questions` per episode.
-
-    Its table comes from other houses, so now and then it compares what it has asked with what the
-    table promised. A cap, or a threshold set by hand, suspends that.
-    """
+    """Keeps to a mean of `questions` per episode, unless its threshold is set by hand."""
 
     def __init__(self, score: Scorer, calibration: Calibration, max_questions: int | None) -> None:
         super().__init__(score, math.inf, max_questions)
-        self.calibration, self.questions = calibration, 0.0
-        self._aim = 0.0  # what the table is looked up for
-        self._excess = 1.0  # questions asked for each one promised
-        self._episodes, self._all_asked, self._all_promised = 0, 0.0, 0.0
-        self._under_way = False
+        self.calibration, self._knob = calibration, Knob(calibration)
+        self._greatest_doubt: float | None = None  # in this episode
+
+    @property
+    def questions(self) -> float:
+        return self._knob.questions
 
     def set_questions(self, questions: float) -> None:
         """The operator's knob. It may be turned at any time."""
-        self.calibration.threshold_for(questions)  # refuses what is out of range
-        self.questions = float(questions)
-        self._aim = min(questions / self._excess, self.calibration.questions[-1])
-        self.threshold = self.calibration.threshold_for(self._aim)
+        self._knob.turn_to(questions)
+        self.threshold = self._knob.threshold
 
     def reset(self) -> None:
-        by_table = self._aim > 0 and self.threshold == self.calibration.threshold_for(self._aim)
-        if self._under_way and by_table and self.max_questions is None:
-            self._episodes += 1
-            self._all_asked = REMEMBERED * self._all_asked + self._asked
-            self._all_promised = REMEMBERED * self._all_promised + self._aim
-            if self._episodes % REVIEW_EPISODES == 0:
-                excess = excess_of(self._all_asked, self._all_promised)
-                self._excess = min(max(excess, 1 / MAX_EXCESS), MAX_EXCESS)
-                self.set_questions(self.questions)
-        self._under_way = False
+        if self._greatest_doubt is not None and self.threshold == self._knob.threshold:
+            self._knob.count_episode(self._greatest_doubt > self.threshold)
+            self.threshold = self._knob.threshold
+        self._greatest_doubt = None
         super().reset()
 
     def assess(self, proposal: Proposal) -> Doubt:
-        self._under_way = True
-        return super().assess(proposal)
-
-
-def excess_of(asked: float, promised: float) -> float:
-    """Their ratio, drawn toward 1 while both are few."""
-    return (asked + PRIOR_QUESTIONS) / (promised + PRIOR_QUESTIONS)
+        doubt = super().assess(proposal)
+        self._greatest_doubt = max(self._greatest_doubt or 0, doubt.uncertainty)
+        return doubt
 
 
 def load_gate(
@@ -177,6 +131,10 @@ def scorer_of(bundle: Bundle) -> Scorer:
             raise IvnavError("The gate was trained for another navigator than the one running.")
         return float(graph(gate_inputs(proposal))["uncertainty"])
 
+    if sizes := bundle.config(GateConfig).sizes:  # a first run allocates and compiles
+        states, signals = np.ones((2, sizes[0]), np.float32), np.zeros(sizes[1], np.float32)
+        evidence = Evidence(navigator, states, states, np.full(2, 0.5, np.float32), 0, signals)
+        score(Proposal({STOP: 1.0}, STOP, "", evidence))
     return score
 
 

@@ -21,7 +21,9 @@ def signals_of(
     ends = {option: best_stop if option == STOP else option for option in scores}
     signals = [
         *_stakes(course.turns[-1].place, ends[move], ends, scores, survey),
+        *_spread(course.turns[-1].place, ends[move], ends, scores, survey),
         *_progress(course, ends[move], survey),
+        *_heading(course, ends[move], survey),
         *_record(course),
         *_stopping(forecast, course, best_stop),
         *_reading(forecast, forecast.options.index(move)),
@@ -48,6 +50,44 @@ def _stakes(
         math.log1p(min(survey.metres(here, end), FAR_METRES)) - 1,
         survey.moves(here, end) > 1,
         math.tanh(2 * abs(target[2] - origin[2])),
+    ]
+
+
+def _spread(
+    here: str, end: str, ends: dict[str, str], scores: dict[str, float], survey: Survey
+) -> list[float]:
+    """How much of the belief lies near the proposal. Also flattened, as it is often too sure."""
+    origin, target = survey.position(here), survey.position(end)
+    others = np.array([survey.position(ends[option]) for option in scores])
+    apart = np.linalg.norm(others - target, axis=1)
+    detours = math.dist(origin, target) + apart - np.linalg.norm(others - origin, axis=1)
+    chances = np.array(list(scores.values()))
+    flattened = np.sqrt(chances) / np.sqrt(chances).sum()
+    return [
+        min(chances @ apart, 6) / 2,
+        min(flattened @ apart, 6) / 2,
+        math.log(max(flattened @ detours, 0) + 0.05) / 2,
+        *(chances @ (apart < metres) for metres in (1.5, 3)),
+        *(chances @ (detours < metres) for metres in (0.5, 1.5)),
+        flattened @ (detours < 1),
+        math.log1p(sum(survey.moves(here, option) == 1 for option in scores if option != STOP)) - 1,
+    ]
+
+
+def _heading(course: Course, end: str, survey: Survey) -> list[float]:
+    places = [turn.place for turn in course.turns]
+    start, here, target = (survey.position(place) for place in (places[0], places[-1], end))
+    straight_on = 0.0
+    if len(places) > 1 and end != places[-1]:
+        arrival = direction(survey.position(places[-2]), here)[0]
+        straight_on = math.cos(direction(here, target)[0] - arrival)
+    return [
+        straight_on,
+        min(math.dist(here, target), 6) / 2 - 1,
+        min(math.dist(start, target), 18) / 6 - 1,
+        min(sum(turn.metres for turn in course.turns), 30) / 10 - 1,
+        end in places[:-1],
+        places[-1] in places[:-1],
     ]
 
 

@@ -8,9 +8,10 @@ from statistics import fmean
 from pydantic import BaseModel, FiniteFloat, NonNegativeInt, ValidationError
 
 from ivnav_ros.core.errors import IvnavError
-from ivnav_ros.inference.gates import Calibration, excess_of
+from ivnav_ros.inference.knob import Calibration
 
 MIN_EPISODES = 20
+PRIOR_QUESTIONS = 3  # draws the correction toward none while the questions are few
 MAX_LINE = 2**20  # characters
 
 
@@ -37,9 +38,11 @@ class Correction:
     def applied_to(self, table: Calibration) -> Calibration:
         """Scaled up to the runs' threshold and shifted beyond it, where scaling would overshoot.
 
-        A log cannot redraw the whole table, since an answer changes all later doubts.
+        A log cannot redraw the whole table, since an answer changes all later doubts. The result
+        has no `asking`, or a running gate would correct it a second time.
         """
-        excess = excess_of(self.asked * self.episodes, self.promised * self.episodes)
+        prior = PRIOR_QUESTIONS / self.episodes
+        excess = (self.asked + prior) / (self.promised + prior)
         questions = [round(q + (excess - 1) * min(q, self.promised), 3) for q in table.questions]
         return Calibration(questions=questions, thresholds=table.thresholds)
 

@@ -50,9 +50,8 @@ def tables_of(navigator: str, summary: Summary) -> str:
         _equal_cost(summary),
         "### The paper's findings",
         _findings(summary),
-        "### The tables of thresholds",
-        "Questions per episode as measured (original / short), and SPL, at the fixed threshold "
-        "that each gate starts from. A running gate then corrects it.",
+        "### The knob",
+        "Questions per episode as measured (original / short), and SPL.",
         _knob(summary),
     ]
     return "\n\n".join(sections) + "\n"

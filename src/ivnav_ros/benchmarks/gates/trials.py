@@ -13,6 +13,7 @@ from ivnav_ros.core.guide import Oracle
 from ivnav_ros.inference.bundle import Bundle
 from ivnav_ros.inference.gates import (
     TRAINED_GATES,
+    CalibratedGate,
     GateConfig,
     ThresholdGate,
     gate_bundle,
@@ -72,7 +73,8 @@ class Contest:
             config = bundle.config(GateConfig)
             score = self._scorers[name] = remembering(scorer_of(bundle))
             for rate in (rate for rate in RATES if rate <= config.oracle.most):
-                self._gates[name, rate] = ThresholdGate(score, config.oracle.threshold_for(rate))
+                self._gates[name, rate] = gate = CalibratedGate(score, config.oracle, None)
+                gate.set_questions(rate)
             if config.paper_threshold is not None:
                 self._gates[name, PAPER] = ThresholdGate(score, config.paper_threshold)
 

@@ -1,12 +1,14 @@
 """From a threshold to the mean number of questions that it causes."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
 from ivnav_ros.benchmarks.gates.rehearsal import Rehearsal, remembering
 from ivnav_ros.core.guide import Guide
-from ivnav_ros.inference.gates import Calibration, Scorer, ThresholdGate
+from ivnav_ros.inference.gates import Scorer, ThresholdGate, lack_of_confidence
+from ivnav_ros.inference.knob import Calibration
 from ivnav_ros.training.gates.examples import Example
 
 # The shares of all steps, as they were rehearsed, that each trial threshold would question.
@@ -22,20 +24,26 @@ def calibrate(
     doubts: Mapping[str, Sequence[float]],
 ) -> dict[str, Calibration]:
     """The whole loop runs at each trial threshold, since an answer changes every doubt after it."""
-    trials = {
-        name: [ThresholdGate(score, t) for t in _thresholds(doubts[name], TRIED_SHARES)]
-        for name, score in zip(scorers, map(remembering, scorers.values()), strict=True)
-    }
-    asked = [
-        [[r.run(gate, helper).scores["questions"] for gate in gates] for gates in trials.values()]
-        for r in rehearsals
+    scorers = {name: remembering(score) for name, score in scorers.items()}
+    trials = [
+        [ThresholdGate(score, t) for t in _thresholds(doubts[name], TRIED_SHARES)]
+        for name, score in scorers.items()
     ]
+    asked, peaks = [], []
+    for rehearsal in rehearsals:
+        asked.append([[rehearsal.run(g, helper).scores["questions"] for g in gs] for gs in trials])
+        # An episode asks at all if a step of its unaided run passes the threshold.
+        alone = rehearsal.run(ThresholdGate(lack_of_confidence, math.inf), helper).steps
+        peaks.append([max(score(step.proposal) for step in alone) for score in scorers.values()])
+
     tables = {}
-    for name, means in zip(trials, np.mean(asked, axis=0), strict=True):
+    for name, means, peak in zip(scorers, np.mean(asked, 0), np.transpose(peaks), strict=True):
         rising = np.maximum.accumulate([0, *means])
+        thresholds = _thresholds(doubts[name], TABLE_SHARES)
         tables[name] = Calibration(
             questions=np.interp(TABLE_SHARES, [0, *TRIED_SHARES], rising).round(3).tolist(),
-            thresholds=_thresholds(doubts[name], TABLE_SHARES),
+            thresholds=thresholds,
+            asking=[round(float(np.mean(peak > t)), 3) for t in thresholds],
         )
     return tables
 

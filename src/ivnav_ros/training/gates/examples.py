@@ -4,12 +4,13 @@ import math
 import random
 from dataclasses import dataclass, replace
 
-from ivnav_ros.benchmarks.gates.rehearsal import Rehearsal, Run, Step
+import numpy as np
+
+from ivnav_ros.benchmarks.gates.rehearsal import Rehearsal, Step
 from ivnav_ros.benchmarks.metrics import SUCCESS_METRES
 from ivnav_ros.core.decision import STOP, Doubt, Proposal
 from ivnav_ros.core.guide import Guide, Oracle
 from ivnav_ros.inference.gates import (
-    Scorer,
     ThresholdGate,
     entropy_of,
     gate_inputs,
@@ -19,7 +20,9 @@ from ivnav_ros.inference.graph import Arrays
 from ivnav_ros.training.gates.alignment import Alignment
 
 VDN_EPSILON = 0.5  # how near to the uniform distribution's entropy, as a share of it, is uncertain
-QUESTION_PRICE = 0.12  # in SPL, as a share: about what the second question of an episode buys
+# In SPL, as a share: about what one more question buys, where an episode has one or two.
+POINTING_PRICE, WORDS_PRICE = 0.17, 0.12
+GAINS = -0.4, 1.0  # beyond these, one of the two runs went round in circles
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,7 @@ class Example:
     wavering: bool  # VDN's label
     right_chance: float | None  # the probability of the oracle's move, if that was an option
     stake: float  # the SPL that the proposal loses, if all later moves are right
-    gain: float | None = None  # the SPL that asking gained, less the price of later questions
+    gain: float = 0.0  # the SPL that asking gained, less the price of later questions
 
 
 class _Dabbler:
@@ -71,21 +74,19 @@ def examples_of(
 
 
 def examples_with_gain(
-    rehearsal: Rehearsal, alignment: Alignment, score: Scorer, threshold: float
+    rehearsal: Rehearsal, alignment: Alignment, gate: ThresholdGate, helper: Guide
 ) -> list[Example]:
     """What asking would change: at each step the episode is played out both ways."""
-    gate, oracle = ThresholdGate(score, threshold), Oracle()
-    run, examples = rehearsal.run(gate, oracle), []
+    price = POINTING_PRICE if isinstance(helper, Oracle) else WORDS_PRICE
+    run, examples = rehearsal.run(gate, helper), []
     for i, step in enumerate(run.steps):
-        other = rehearsal.run(_Contrary(gate, i), oracle)
-        asked, silent = (run, other) if step.asked else (other, run)
-        gain = _worth(asked) + QUESTION_PRICE - _worth(silent)
-        examples.append(replace(_example(rehearsal, alignment, step), gain=gain))
+        other = rehearsal.run(_Contrary(gate, i), helper)
+        asked, silent = (run.scores, other.scores) if step.asked else (other.scores, run.scores)
+        further_questions = asked["questions"] - 1 - silent["questions"]
+        gain = (asked["spl"] - silent["spl"]) / 100 - price * further_questions
+        example = _example(rehearsal, alignment, step)
+        examples.append(replace(example, gain=float(np.clip(gain, *GAINS))))
     return examples
-
-
-def _worth(run: Run) -> float:
-    return run.scores["spl"] / 100 - QUESTION_PRICE * run.scores["questions"]
 
 
 def _example(rehearsal: Rehearsal, alignment: Alignment, step: Step) -> Example:

@@ -15,7 +15,7 @@ from ivnav_ros.training.loop import Schedule, collate, load_best, train
 from ivnav_ros.training.onnx_export import to_onnx
 
 BATCH = 64
-HARMFUL_STAKE = 0.05
+GAIN_WEIGHTS = 12.0, 10.0, 2.0  # of the squared errors in the gain, the stake and the label GP
 
 Item = TypeVar("Item")
 Loss = Callable[[nn.Module, Sequence[Item]], Tensor]
@@ -28,6 +28,7 @@ def fit(
     items: Sequence[Item],
     checks: Sequence[Item],
     schedule: Schedule,
+    batch: int = BATCH,
 ) -> Record:
     """Leaves in `network` the weights with the least loss on `checks`."""
 
@@ -39,7 +40,7 @@ def fit(
         checkpoint = Path(scratch, "gate.pt")
         train(
             network,
-            lambda _, rng: loss(network, rng.choices(items, k=BATCH)),
+            lambda _, rng: loss(network, rng.choices(items, k=batch)),
             judge,
             schedule,
             checkpoint,
@@ -64,14 +65,10 @@ def label_loss(label: Callable[[Example], bool]) -> Loss[Example]:
 
 
 def gain_loss(network: nn.Module, batch: Sequence[Example]) -> Tensor:
-    """The gain counts, but is noisy. The stake steadies it, and harm shapes the layers."""
+    """The gain counts, but is noisy. The other two help to shape the layers."""
     scores = network(batch_for(network, [example.inputs for example in batch]))["scores"].float()
-    harmful = scores.new_tensor([example.stake > HARMFUL_STAKE for example in batch])
-    worth = scores.new_tensor(
-        [e.stake if e.gain is None else (e.stake + e.gain) / 2 for e in batch]
-    )
-    harm_loss = functional.binary_cross_entropy_with_logits(scores[:, 0], harmful)
-    return harm_loss + 30 * functional.mse_loss(scores[:, 1].sigmoid(), worth)
+    targets = scores.new_tensor([(e.gain, e.stake, e.off_path) for e in batch])
+    return (scores.sigmoid() - targets).square().mean(dim=0) @ scores.new_tensor(GAIN_WEIGHTS)
 
 
 def exported(network: nn.Module, example: Example) -> bytes:

@@ -2,8 +2,8 @@
 
 import random
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from functools import cached_property
+from itertools import cycle, islice
 from operator import attrgetter
 
 import numpy as np
@@ -18,13 +18,14 @@ from ivnav_ros.core.guide import Guide, Oracle
 from ivnav_ros.inference.bundle import Bundle
 from ivnav_ros.inference.gates import (
     TRAINED_GATES,
-    Calibration,
     GateConfig,
     Scorer,
+    ThresholdGate,
     gate_bundle,
     gate_inputs,
 )
 from ivnav_ros.inference.graph import Arrays, Graph
+from ivnav_ros.inference.knob import Calibration
 from ivnav_ros.training.corpus import Corpus, within
 from ivnav_ros.training.gates.alignment import Aligner, Alignment, as_marked
 from ivnav_ros.training.gates.calibration import calibrate, conformal_threshold
@@ -32,13 +33,14 @@ from ivnav_ros.training.gates.episodes import Case, is_readable, mixed_cases
 from ivnav_ros.training.gates.examples import Example, examples_of, examples_with_gain
 from ivnav_ros.training.gates.fitting import Record, exported, fit, gain_loss, label_loss
 from ivnav_ros.training.gates.spans import span_examples, span_loss
-from ivnav_ros.training.loop import Schedule, under_torchrun
+from ivnav_ros.training.loop import Schedule, collate, under_torchrun
 from ivnav_ros.training.networks import gate as networks
 
 # As shares of the episodes to rehearse.
 IN_WORDS, CALIBRATING, PRETRAINING = 0.25, 0.33, 0.8
-DRAFT_ASKS = 0.12, 0.36  # the least and the greatest share of steps at which the draft asks
-BEST_STEPS = 2  # times as many as the other gates get
+ROUNDS, ROUND_CHECKS = (0.3, 0.5, 0.8), 0.04  # played out for `best`, each under a better draft
+DRAFT_ASKS = 0.1, 0.32  # the least and the greatest share of steps at which a draft asks
+GAIN_BATCH = 192
 LABELS: dict[str, Callable[[Example], bool]] = {
     "base": attrgetter("off_path"),
     "vdn": attrgetter("wavering"),
@@ -78,7 +80,10 @@ class GateTrainer:
         papers = dict.fromkeys(LABELS, 0.5) | {"conformal": conformal_threshold(self._checks)}
         for name in names:
             config = GateConfig(
-                words=words[name], oracle=oracle[name], paper_threshold=papers.get(name)
+                words=words[name],
+                oracle=oracle[name],
+                paper_threshold=papers.get(name),
+                sizes=(self._width, len(self._checks[0].inputs["own_signals"])),
             )
             about = {"houses": self._corpus.set_aside, "episodes": self._episodes}
             self._write(name, files[name], config, records[name] | about)
@@ -113,10 +118,18 @@ class GateTrainer:
         return network, fit(network, loss, self._examples, self._checks, self._schedule) | record
 
     def _fit_best(self) -> tuple[nn.Module, Record]:
-        examples = self._examples + self._gains
-        schedule = replace(self._schedule, steps=BEST_STEPS * self._schedule.steps)
-        network = self._new_estimator()
-        return network, fit(network, gain_loss, examples, self._checks, schedule)
+        """What a question gains depends on who asks the later ones, so it improves on a draft."""
+        draft: nn.Module = networks.Confidence()
+        examples: list[Example] = []
+        checks: list[Example] = []
+        fitted, held = cycle(self._fitted), cycle(self._held)
+        for share in ROUNDS:
+            graph = Graph(exported(draft, self._checks[0]))
+            examples += self._play_out(list(islice(fitted, self._count(share))), graph)
+            checks += self._play_out(list(islice(held, self._count(ROUND_CHECKS) + 1)), graph)
+            draft = self._new_estimator(examples)
+            record = fit(draft, gain_loss, examples, checks, self._schedule, GAIN_BATCH)
+        return draft, record
 
     def _pretrain(self) -> tuple[nn.Module, Record]:
         network, examples = networks.SpanFinder(self._width), self._spans
@@ -140,19 +153,6 @@ class GateTrainer:
         return self._rehearse(self._held)
 
     @cached_property
-    def _gains(self) -> list[Example]:
-        """What a question gains depends on who asks the later ones: a draft of `best` does."""
-        torch.manual_seed(self._schedule.seed)
-        draft, rng = self._new_estimator(), self._random("gains")
-        fit(draft, gain_loss, self._examples, self._checks, self._schedule)
-        graph = Graph(exported(draft, self._checks[0]))
-        score, doubts, examples = remembering(_scorer(graph)), _doubts(graph, self._checks), []
-        for rehearsal, case in self._rehearsals(self._fitted[-self._episodes :], "Playing out"):
-            threshold = float(np.quantile(doubts, 1 - rng.uniform(*DRAFT_ASKS)))
-            examples += examples_with_gain(rehearsal, self._align(case), score, threshold)
-        return examples
-
-    @cached_property
     def _spans(self) -> list[Arrays]:
         corpus, rng, count = self._corpus, self._random("spans"), self._count(PRETRAINING)
         if self._is_marked("train"):
@@ -173,6 +173,16 @@ class GateTrainer:
         for rehearsal, case in self._rehearsals(cases, "Rehearsing"):
             helper = self._helper if rng.random() < IN_WORDS else oracle
             examples += examples_of(rehearsal, self._align(case), helper, rng)
+        return examples
+
+    def _play_out(self, cases: Sequence[Case], draft: Graph) -> list[Example]:
+        rng, oracle, examples = self._random(f"gains {len(cases)}"), Oracle(), []
+        doubts = _doubts(draft, self._checks)
+        for rehearsal, case in self._rehearsals(cases, "Playing out"):
+            helper = self._helper if rng.random() < IN_WORDS else oracle
+            threshold = float(np.quantile(doubts, 1 - rng.uniform(*DRAFT_ASKS)))
+            gate = ThresholdGate(remembering(_scorer(draft)), threshold)
+            examples += examples_with_gain(rehearsal, self._align(case), gate, helper)
         return examples
 
     def _rehearsals(self, cases: Sequence[Case], task: str) -> Iterator[tuple[Rehearsal, Case]]:
@@ -203,10 +213,9 @@ class GateTrainer:
         aligned = read_aligned(self._corpus.data, split)
         return [as_marked(one) for one in aligned if is_readable(one.episode)]
 
-    def _new_estimator(self) -> nn.Module:
-        inputs = self._checks[0].inputs
-        signals = len(inputs["signals"]) + len(inputs["own_signals"])
-        return networks.GainEstimator(self._width, signals)
+    def _new_estimator(self, examples: Sequence[Example]) -> nn.Module:
+        usual = collate([example.inputs for example in examples[:2000]], torch.device("cpu"))
+        return networks.GainEstimator(self._width, networks.all_signals(usual))
 
     @property
     def _width(self) -> int:

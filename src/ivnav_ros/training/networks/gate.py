@@ -96,24 +96,33 @@ class RunnerUp(nn.Module):
 
 
 class GainEstimator(nn.Module):
-    """The gate `best`. Its two scores are the logits of harm, and of the SPL that asking gains."""
+    """The gate `best`. Its scores are the logits of the gain, the stake, and a wrong move."""
 
-    def __init__(self, width: int, signals: int) -> None:
+    def __init__(self, width: int, usual_signals: Tensor) -> None:
+        """`usual_signals` is a sample, by which it scales them."""
         super().__init__()
+        self.mean, self.spread = (
+            nn.Buffer(usual_signals.mean(0)),
+            nn.Buffer(usual_signals.std(0) + 0.05),
+        )
         self.vagueness = VaguenessModule(width)
         self.vagueness.classifier = nn.Linear(width, HIDDEN)
         self.move = nn.Sequential(nn.Dropout(0.3), nn.Linear(width, HIDDEN))
-        self.signals = nn.Linear(signals, HIDDEN)
+        self.signals = nn.Linear(usual_signals.shape[1], HIDDEN)
         self.head = nn.Sequential(
-            nn.GELU(), nn.Dropout(0.1), nn.Linear(HIDDEN, HIDDEN), nn.GELU(), nn.Linear(HIDDEN, 2)
+            nn.SiLU(), nn.Dropout(0.1), nn.Linear(HIDDEN, HIDDEN), nn.SiLU(), nn.Linear(HIDDEN, 3)
         )
 
     def forward(self, inputs: Mapping[str, Tensor]) -> Tensors:
-        signals = self.signals(torch.cat([inputs["signals"], inputs["own_signals"]], dim=1))
+        signals = self.signals((all_signals(inputs) - self.mean) / self.spread)
         # Damped, or these many weights would overfit before the few of the signals had learned.
-        states = 0.1 * (self.vagueness(inputs)["scores"] + self.move(inputs["move"]))
-        scores = self.head(2 * signals + states) - 1
-        return {"scores": scores, "uncertainty": scores[:, 1].sigmoid()}
+        states = 0.05 * (self.vagueness(inputs)["scores"] + self.move(inputs["move"]))
+        scores = self.head(signals + states) - 1.5
+        return {"scores": scores, "uncertainty": scores[:, 0].sigmoid()}
+
+
+def all_signals(inputs: Mapping[str, Tensor]) -> Tensor:
+    return torch.cat([inputs["signals"], inputs["own_signals"]], dim=1)
 
 
 def _verdict(scores: Tensor) -> Tensors:
