@@ -48,6 +48,8 @@ class StackNode(Node):
         self._diagnosed_at = self._trimmed_at = -math.inf
         self.spinner = SingleThreadedExecutor()
         self.spinner.add_node(self)
+        # If the node refuses a parameter, the executor's finaliser would print a traceback.
+        self.context.on_shutdown(self.spinner.shutdown)  # type: ignore[arg-type]
 
     @cached_property
     def ticker(self) -> Ticker:
