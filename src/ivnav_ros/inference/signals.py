@@ -21,7 +21,6 @@ def signals_of(
     ends = {option: best_stop if option == STOP else option for option in scores}
     signals = [
         *_stakes(course.turns[-1].place, ends[move], ends, scores, survey),
-        *_spread(course.turns[-1].place, ends[move], ends, scores, survey),
         *_progress(course, ends[move], survey),
         *_heading(course, ends[move], survey),
         *_record(course),
@@ -36,13 +35,18 @@ def _stakes(
 ) -> list[float]:
     """Doubt between two spots of one corridor costs nothing, and between two doors a lot."""
     origin, target = survey.position(here), survey.position(end)
-    stride, yaw = math.dist(origin, target), direction(origin, target)[0]
-    detour = same_way = 0.0
-    for option, chance in scores.items():
-        other = survey.position(ends[option])
-        detour += chance * (stride + math.dist(target, other) - math.dist(origin, other))
-        if option != STOP and abs(wrap(direction(origin, other)[0] - yaw)) < SAME_WAY:
-            same_way += chance
+    others = np.array([survey.position(ends[option]) for option in scores])
+    apart = np.linalg.norm(others - target, axis=1)
+    detours = math.dist(origin, target) + apart - np.linalg.norm(others - origin, axis=1)
+    chances = np.array(list(scores.values()))
+    flattened = np.sqrt(chances) / np.sqrt(chances).sum()  # since it is often too sure
+    detour, yaw = chances @ detours, direction(origin, target)[0]
+    same_way = sum(
+        chance
+        for option, chance in scores.items()
+        if option != STOP
+        and abs(wrap(direction(origin, survey.position(option))[0] - yaw)) < SAME_WAY
+    )
     return [
         math.log(detour + 0.05) / 2,
         min(detour, 8) / 2,
@@ -50,20 +54,6 @@ def _stakes(
         math.log1p(min(survey.metres(here, end), FAR_METRES)) - 1,
         survey.moves(here, end) > 1,
         math.tanh(2 * abs(target[2] - origin[2])),
-    ]
-
-
-def _spread(
-    here: str, end: str, ends: dict[str, str], scores: dict[str, float], survey: Survey
-) -> list[float]:
-    """How much of the belief lies near the proposal. Also flattened, as it is often too sure."""
-    origin, target = survey.position(here), survey.position(end)
-    others = np.array([survey.position(ends[option]) for option in scores])
-    apart = np.linalg.norm(others - target, axis=1)
-    detours = math.dist(origin, target) + apart - np.linalg.norm(others - origin, axis=1)
-    chances = np.array(list(scores.values()))
-    flattened = np.sqrt(chances) / np.sqrt(chances).sum()
-    return [
         min(chances @ apart, 6) / 2,
         min(flattened @ apart, 6) / 2,
         math.log(max(flattened @ detours, 0) + 0.05) / 2,
