@@ -63,6 +63,7 @@ class RemoteParts:
         self._say(Utterance.INSTRUCTION, instruction)
         for peer in self._peers.values():
             peer.watch.expect(None)
+        self.check()
         fields = {"episode": self._episode, "instruction": instruction}
         joining = {
             peer: peer.request(srv.BeginEpisode, self.check, self._timeouts.service, **fields)
