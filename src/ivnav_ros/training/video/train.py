@@ -2,6 +2,7 @@
 
 import logging
 import random
+import zlib
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -71,6 +72,8 @@ def train_video(
 
     about = {"config": config.model_dump(mode="json"), "exchanges": len(lessons), "batch": batch}
     about["parse_by_step"] = bool(rewrite)
+    # So that a run is not resumed on another parser's rewrites.
+    about["answers"] = zlib.crc32("\n".join(answer for _, answer in lessons).encode())
     train(network, loss_at, judge, schedule, checkpoint, about)
     if process_rank() == 0:
         weights, record = load_best(checkpoint)
