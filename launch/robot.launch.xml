@@ -10,7 +10,7 @@
   <arg name="models" default="true" description="Start the nodes that may run on another host"/>
   <arg name="provider" default="auto" description="Where the models run: auto, cpu, cuda or tensorrt"/>
   <arg name="navigator" default="duet" description="A shipped navigator or the folder of a bundle"/>
-  <arg name="gate" default="best" description="What decides when to ask"/>
+  <arg name="gate" default="careful" description="What decides when to ask"/>
   <arg name="questions" default="-1.0" description="Mean questions per episode; negative takes the default of the gate"/>
   <arg name="max_questions" default="-1" description="The most questions in any episode; negative sets no cap"/>
   <arg name="threshold" default="-1.0" description="Ask above this doubt; negative takes the calibrated threshold"/>

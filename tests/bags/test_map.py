@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from ivnav_ros.core.saved_map import load_map, load_walls, save_map
+from ivnav_ros.core.saved_map import load_map, save_map
 from ivnav_ros.sim.demo_house import demo_building
 
 THERE_AND_BACK = [(0, 0), (6, 0), (6, -4), (6, 4)]
@@ -28,7 +28,7 @@ def test_a_tour_becomes_a_map_with_a_picture(ivnav, tour, tmp_path, monkeypatch)
         (0, 0), (2, 0), (4, 0), (6, 0), (6, 2), (6, 4),
     ]  # fmt: skip
     assert list(building.graph) == [f"p{number}" for number in range(8)]
-    assert len(load_walls(tmp_path / "tour.ivmap")) > 300
+    assert len(building.walls) > 300
     assert "North end" in (tmp_path / "tour.svg").read_text()
     assert "frame 'odom'" in output
 

@@ -3,7 +3,8 @@ from itertools import permutations
 
 import pytest
 
-from ivnav_ros.inference.gates import load_gate
+from ivnav_ros.inference.bundle import Bundle
+from ivnav_ros.inference.gates import GateConfig, load_gate
 from ivnav_ros.sim.houses import Houses
 
 
@@ -24,6 +25,14 @@ def test_a_gate_that_asked_twice_its_setting_is_set_right(ivnav, tmp_path):
     assert load_gate(str(out), "duet", 1).threshold > shipped.threshold
     with_oracle = (load_gate(gate, "duet", 1, "oracle").threshold for gate in (str(out), "best"))
     assert len(set(with_oracle)) == 1
+
+
+def test_a_careful_gate_stays_so_and_counts_its_confirmations_once(ivnav, tmp_path):
+    shipped, out = load_gate("careful", "duet", 1), tmp_path / "gate"
+    run = write_run(tmp_path / "run", 1, shipped.threshold, gate="careful")
+    assert "promised 1.00" in ivnav("calibrate", run, "--out", out).output
+    assert load_gate(str(out), "duet", 1).threshold == pytest.approx(shipped.threshold)
+    assert Bundle.load(out, "gate").config(GateConfig).confirms_stops
 
 
 def test_in_the_demo_house_it_brings_the_rate_nearer_to_the_knob(ivnav, tmp_path):

@@ -13,7 +13,7 @@ from ivnav_ros.core.errors import IvnavError
 from ivnav_ros.core.geometry import VIEWS, Pose
 from ivnav_ros.core.map_picture import draw_map
 from ivnav_ros.core.observation import Neighbour, Observation, Ring
-from ivnav_ros.core.saved_map import load_map, load_walls, save_map
+from ivnav_ros.core.saved_map import load_map, save_map
 from ivnav_ros.core.tour import building_from_tour
 
 WALLS = np.array([[0, 1], [0.5, 1]], np.float32)
@@ -25,12 +25,12 @@ def building(corridor):
         features = np.random.default_rng(ord(place[0])).random((VIEWS, 3), np.float32)
         return Ring("noise", features, (place,) * VIEWS)
 
-    return replace(corridor, ring=ring, names={"café <b>": "d"})
+    return replace(corridor, ring=ring, names={"café <b>": "d"}, walls=WALLS)
 
 
 @pytest.fixture
 def path(building, tmp_path):
-    save_map(building, tmp_path / "tiny.ivmap", WALLS)
+    save_map(building, tmp_path / "tiny.ivmap")
     return tmp_path / "tiny.ivmap"
 
 
@@ -52,7 +52,8 @@ def test_a_map_comes_back_whole_and_saves_to_the_same_bytes(building, path):
         ring, expected = loaded.ring(place), building.ring(place)
         assert (ring.embedding, ring.labels) == (expected.embedding, expected.labels)
         assert np.array_equal(ring.features, expected.features)
-    save_map(loaded, path, load_walls(path))
+    assert np.array_equal(loaded.walls, WALLS)
+    save_map(loaded, path)
     assert path.read_bytes() == saved
 
 
@@ -101,7 +102,7 @@ def test_a_pickle_a_cut_file_and_an_oversized_one_are_refused(path, monkeypatch)
 
 
 def test_a_name_stays_text_in_the_picture(building):
-    picture = ElementTree.fromstring(draw_map(building, WALLS))
+    picture = ElementTree.fromstring(draw_map(building))
     assert {"café <b>", *building.graph} <= set(picture.itertext())
 
 

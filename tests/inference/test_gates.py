@@ -1,8 +1,10 @@
 import shutil
+from dataclasses import replace
 from functools import cache
 
 import pytest
 
+from ivnav_ros.core.decision import STOP
 from ivnav_ros.core.errors import IvnavError
 from ivnav_ros.core.topomap import GraphMapper
 from ivnav_ros.inference.bundle import SHIPPED
@@ -78,3 +80,15 @@ def test_the_gate_none_still_doubts(house):
     doubt = load_gate("none", "duet", None).assess(first_proposal("duet", house))
     assert doubt.uncertainty > 0
     assert not doubt.worth_asking
+
+
+def test_careful_is_best_except_before_a_stop_that_follows_directions(house):
+    first = first_proposal("duet", house)
+    best, careful = (load_gate(name, "duet", 1.5) for name in ("best", "careful"))
+    for move, answers in [(first.move, 0), (first.move, 1), (STOP, 0), (STOP, 9), (STOP, 1)]:
+        proposal = replace(first, move=move, evidence=replace(first.evidence, answers=answers))
+        own = best.assess(proposal).uncertainty
+        assert own < 1
+        assert careful.assess(proposal).uncertainty == (1 if (move, answers) == (STOP, 1) else own)
+    assert careful.threshold > best.threshold, "its further questions count toward the mean"
+    assert not load_gate("careful", "duet", 1.5, max_questions=0).assess(proposal).worth_asking

@@ -10,7 +10,6 @@ from ivnav_ros.bags.recording import Recording
 from ivnav_ros.bags.ride import Ride
 from ivnav_ros.core.building import Building
 from ivnav_ros.core.errors import IvnavError
-from ivnav_ros.core.geometry import Floats
 from ivnav_ros.core.guide import MAX_METRES_OFF_MAP
 from ivnav_ros.core.observation import Observation
 from ivnav_ros.core.tour import building_from_tour
@@ -18,8 +17,8 @@ from ivnav_ros.core.tour import building_from_tour
 WALL_CELL = 0.05  # metres
 
 
-def map_of_ride(name: str, ride: Ride) -> tuple[Building, Floats, str]:
-    """Also the points that the laser saw, and their frame.
+def map_of_ride(name: str, ride: Ride) -> tuple[Building, str]:
+    """Also the frame of its positions.
 
     Two legs may not share an origin, so only one is mapped: the longest in `map`, or the longest.
     """
@@ -36,7 +35,7 @@ def map_of_ride(name: str, ride: Ride) -> tuple[Building, Floats, str]:
         legs.append((sighting.visit.frame, observations, cells))
     frame, observations, cells = max(legs, key=lambda leg: (leg[0].endswith("map"), len(leg[1])))
     walls = np.array(sorted(cells), np.float32).reshape(-1, 2) * np.float32(WALL_CELL)
-    return _renumbered(building_from_tour(name, observations)), walls, frame
+    return replace(_renumbered(building_from_tour(name, observations)), walls=walls), frame
 
 
 def _renumbered(building: Building) -> Building:

@@ -10,7 +10,7 @@ from ivnav_ros.benchmarks.gates.recalibration import correction_from, read_count
 from ivnav_ros.core.errors import IvnavError
 from ivnav_ros.core.files import read_json
 from ivnav_ros.inference.bundle import MANIFEST, Bundle
-from ivnav_ros.inference.gates import GateConfig, gate_bundle, kind_of_answers
+from ivnav_ros.inference.gates import gate_bundle, gate_config, kind_of_answers
 
 DEFAULTS = {"navigator": "duet", "gate": "best", "helper": "seeree"}
 
@@ -51,7 +51,7 @@ def calibrate(runs: tuple[Path, ...], out: Path, **given: str | None) -> None:
     if (out / MANIFEST).exists():
         Bundle.load(out, "gate")  # never overwrite a bundle of another kind
 
-    config = bundle.config(GateConfig)
+    config = gate_config(gate, bundle)
     correction = correction_from(counts, getattr(config, kind))
     config = config.model_copy(update={kind: correction.applied_to(getattr(config, kind))})
     Bundle.write(

@@ -8,7 +8,6 @@ from typing import Any
 
 import click
 import networkx as nx
-import numpy as np
 
 from ivnav_ros.bags.reader import Bag
 from ivnav_ros.bags.touring import map_of_recording, map_of_ride
@@ -17,10 +16,9 @@ from ivnav_ros.cli.stacks import provider_option
 from ivnav_ros.core.building import Building
 from ivnav_ros.core.errors import IvnavError, UnknownPlaceError
 from ivnav_ros.core.files import write_atomically
-from ivnav_ros.core.geometry import Floats
 from ivnav_ros.core.guide import MAX_METRES_OFF_MAP
 from ivnav_ros.core.map_picture import draw_map, main_sights
-from ivnav_ros.core.saved_map import SUFFIX, load_map, load_walls, save_map
+from ivnav_ros.core.saved_map import SUFFIX, load_map, save_map
 from ivnav_ros.inference.embedding import FUNCTION_WORDS
 from ivnav_ros.inference.places import find_place
 from ivnav_ros.inference.text import words_of
@@ -68,13 +66,13 @@ def map_(
         target = out or source
         if target != source:
             _require_replaceable(target, force)
-        building, walls = load_map(source), load_walls(source)
+        building = load_map(source)
     else:
         with Bag(source) as bag:
             target = out or Path(bag.name + SUFFIX)
             _require_replaceable(target, force)
-            building, walls = _build(bag, target.stem, DriveOptions(**drive))
-        _save(building, walls, target)  # a mistaken name must not cost the whole tour
+            building = _build(bag, target.stem, DriveOptions(**drive))
+        _save(building, target)  # a mistaken name must not cost the whole tour
 
     for name in unname:
         building = _unnamed(building, name)
@@ -82,7 +80,7 @@ def map_(
         others = {old: at for old, at in building.names.items() if _key(old) != _key(name)}
         building = replace(building, names=others | {name: _locate(building, place)})
     if pairs or unname or (saved and out):
-        _save(building, walls, target)
+        _save(building, target)
 
     if find is not None:
         click.echo(_line(building, _locate(building, find)))
@@ -99,19 +97,19 @@ def _is_zip(path: Path) -> bool:
     return path.suffix.lower() not in (".mcap", ".db3", ".zstd") and zipfile.is_zipfile(path)
 
 
-def _build(bag: Bag, name: str, options: DriveOptions) -> tuple[Building, Floats]:
+def _build(bag: Bag, name: str, options: DriveOptions) -> Building:
     if recording := options.recording(bag):
         building = map_of_recording(name, recording)
         show_notes(bag.notes)
-        return building, np.zeros((0, 2), np.float32)
+        return building
     with options.ride(bag) as ride:
-        building, walls, frame = map_of_ride(name, ride)
+        building, frame = map_of_ride(name, ride)
     show_notes(ride.notes)
     if ride.legs_ridden > 1:
         show_notes([f"Only one of the drive's {ride.legs_ridden} stretches was mapped."])
     if frame.split("/")[-1] != "map":
         show_notes([f"The places are in the frame '{frame}'. The robot must have the same origin."])
-    return building, walls
+    return building
 
 
 def _require_replaceable(target: Path, force: bool) -> None:
@@ -121,9 +119,9 @@ def _require_replaceable(target: Path, force: bool) -> None:
         raise IvnavError(f"{target} has named places, which would be lost. Give --force or --out.")
 
 
-def _save(building: Building, walls: Floats, target: Path) -> None:
-    save_map(building, target, walls)
-    write_atomically(_picture(target), draw_map(building, walls))
+def _save(building: Building, target: Path) -> None:
+    save_map(building, target)
+    write_atomically(_picture(target), draw_map(building))
 
 
 def _picture(target: Path) -> Path:

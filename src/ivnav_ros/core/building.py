@@ -5,9 +5,14 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 import networkx as nx
+import numpy as np
 
-from ivnav_ros.core.geometry import Point
+from ivnav_ros.core.geometry import Floats, Point
 from ivnav_ros.core.observation import Ring
+
+NEARBY = 3.0  # metres
+ONE_FLOOR = 1.0  # metres of height, over which the walls tell nothing
+SIGHT_LINE = 0.05  # metres; half the gap between the points of a wall
 
 
 @dataclass(eq=False)
@@ -16,6 +21,7 @@ class Building:
     graph: nx.Graph  # nodes have a `position`, edges a `length`
     ring: Callable[[str], Ring]
     names: Mapping[str, str] = field(default_factory=dict)  # such as "kitchen", to its place
+    walls: Floats = field(default_factory=lambda: np.zeros((0, 2), np.float32))  # laser points
     # A cache, which copies that differ only in their views share.
     _ways: dict[str, tuple[dict, dict]] = field(default_factory=dict, repr=False)
 
@@ -23,7 +29,24 @@ class Building:
         return self.graph.nodes[place]["position"]
 
     def nearest(self, position: Point) -> str:
-        return min(self.graph, key=lambda place: math.dist(self.position(place), position))
+        """One that is nearby and in sight goes before one behind a wall."""
+        nearby = self.places_near(position, NEARBY) if len(self.walls) else []
+        in_sight = [place for place in nearby if self.is_clear(position, place, SIGHT_LINE)]
+        return min(in_sight or self.graph, key=lambda at: math.dist(self.position(at), position))
+
+    def places_near(self, position: Point, metres: float) -> list[str]:
+        """On the same floor."""
+        return [
+            place
+            for place, at in self.graph.nodes(data="position")
+            if math.dist(at, position) <= metres and abs(at[2] - position[2]) <= ONE_FLOOR
+        ]
+
+    def is_clear(self, position: Point, place: str, margin: float) -> bool:
+        """Whether the straight way to `place` keeps `margin` from every wall."""
+        way, walls = np.subtract(self.position(place), position)[:2], self.walls - position[:2]
+        along = np.clip(walls @ way / max(way @ way, 1e-9), 0, 1)
+        return bool((np.linalg.norm(walls - along[:, None] * way, axis=1) > margin).all())
 
     def distance(self, start: str, end: str) -> float:
         """Metres along the shortest route; infinite where there is none."""

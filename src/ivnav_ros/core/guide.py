@@ -3,6 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 
+from ivnav_ros.core.approach import approach
 from ivnav_ros.core.building import Building
 from ivnav_ros.core.decision import STOP, Answer, Question
 
@@ -25,10 +26,11 @@ class Guide(ABC):
         return self.answer_toward(*self._destination, question)
 
     def answer_toward(self, building: Building, destination: str, question: Question) -> Answer:
-        here = building.nearest(question.pose.position)
-        if not math.dist(building.position(here), question.pose.position) <= MAX_METRES_OFF_MAP:
+        position = question.pose.position
+        here = building.nearest(position)
+        if not math.dist(building.position(here), position) <= MAX_METRES_OFF_MAP:
             return Answer("I don't know where you are.", helpful=False)
-        route = building.route(here, destination)
+        building, route = approach(building, position, here, destination)
         if not route:
             return Answer("I know of no way there from here.", helpful=False)
         return self.directions(question, building, route)

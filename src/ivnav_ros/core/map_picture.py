@@ -31,8 +31,9 @@ def main_sights(building: Building, place: str, count: int) -> list[str]:
     return [label for label, _ in labels.most_common(count)]
 
 
-def draw_map(building: Building, walls: Floats) -> str:
-    """x runs right and y up. `walls` is [points, 2]."""
+def draw_map(building: Building) -> str:
+    """x runs right and y up."""
+    walls = building.walls
     points = np.vstack([[building.position(place)[:2] for place in building.graph], walls])
     low, high = points.min(axis=0) - MARGIN, points.max(axis=0) + MARGIN
     width, height = np.maximum((high - low) * PIXELS_PER_METRE, (MIN_WIDTH, 0)).round().astype(int)

@@ -22,7 +22,6 @@ FORMAT_VERSION = 1
 SUFFIX = ".ivmap"
 MAX_BYTES = 2**30  # unpacked: some 17,000 places in the compact embedding
 _LAYOUT, _VIEWS, _WALLS = "map.json", "views.npy", "walls.npy"
-_NO_WALLS = np.zeros((0, 2), np.float32)
 
 
 class _Versioned(BaseModel):
@@ -43,8 +42,8 @@ class _Layout(_Versioned):
     names: dict[str, str] = {}
 
 
-def save_map(building: Building, path: Path, walls: Floats = _NO_WALLS) -> None:
-    """Readers see the old map or the new one. `walls` is [points, 2], and only for pictures."""
+def save_map(building: Building, path: Path) -> None:
+    """Readers see the old map or the new one."""
     rings = {place: building.ring(place) for place in building.graph}
     embeddings = {ring.embedding for ring in rings.values()}
     if not rings:
@@ -65,7 +64,7 @@ def save_map(building: Building, path: Path, walls: Floats = _NO_WALLS) -> None:
     members = {
         _LAYOUT: layout.model_dump_json().encode(),
         _VIEWS: _npy(np.stack([ring.features for ring in rings.values()])),
-        _WALLS: _npy(walls),
+        _WALLS: _npy(building.walls),
     }
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
@@ -76,14 +75,11 @@ def save_map(building: Building, path: Path, walls: Floats = _NO_WALLS) -> None:
 
 def load_map(path: Path) -> Building:
     with _opened(path) as archive:
-        return _building(
-            _Layout.model_validate_json(archive.read(_LAYOUT)), _array(archive, _VIEWS)
-        )
-
-
-def load_walls(path: Path) -> Floats:
-    with _opened(path) as archive:
-        return _array(archive, _WALLS).reshape(-1, 2) if _WALLS in archive.namelist() else _NO_WALLS
+        layout = _Layout.model_validate_json(archive.read(_LAYOUT))
+        building = _building(layout, _array(archive, _VIEWS))
+        if _WALLS in archive.namelist():
+            building.walls = _array(archive, _WALLS).reshape(-1, 2)
+        return building
 
 
 @contextmanager

@@ -19,8 +19,10 @@ TRAINED_GATES = (
     *("best", "confidence"),
     *("conformal", "base", "vdn", "iv-gp", "iv-gp-pretrained", "iv-ip"),  # the paper's
 )
-GATES = ("none", *TRAINED_GATES)
+CAREFUL = "careful"  # `best`, and a question before any stop that follows an answer in words
+GATES = ("none", CAREFUL, *TRAINED_GATES)
 DEFAULT_QUESTIONS = 1.5
+CONFIRMED_ANSWERS = 4  # with more, confirming only sends the robot to and fro
 RANKED, ATTENDED = 10, 80  # the probabilities and the tokens that a gate of fixed width reads
 
 Scorer = Callable[[Proposal], float]
@@ -32,6 +34,7 @@ class GateConfig(BaseModel):
     oracle: Calibration
     paper_threshold: float | None = None  # where the gate paper runs this gate
     sizes: tuple[PositiveInt, NonNegativeInt] | None = None  # of a state, and of `signals`
+    confirms_stops: bool = False
 
 
 @dataclass
@@ -93,13 +96,17 @@ def load_gate(
         never = Calibration(questions=[0], thresholds=[1])
         return CalibratedGate(lack_of_confidence, never, max_questions)
     bundle = gate_bundle(name, Bundle.load(navigator, "navigator"))
-    calibration = getattr(bundle.config(GateConfig), kind_of_answers(helper))
-    gate = CalibratedGate(scorer_of(bundle), calibration, max_questions)
+    config, score = gate_config(name, bundle), scorer_of(bundle)
+    calibration = getattr(config, kind_of_answers(helper))
+    if config.confirms_stops:
+        score = _confirming(score)
+    gate = CalibratedGate(score, calibration, max_questions)
     gate.set_questions(min(DEFAULT_QUESTIONS, calibration.most) if questions is None else questions)
     return gate
 
 
 def gate_bundle(name: str, navigator: Bundle) -> Bundle:
+    name = "best" if name == CAREFUL else name
     folder = navigator.folder / "gates" / name if name in GATES else Path(name).expanduser()
     if name in GATES and not folder.is_dir():
         raise IvnavError(
@@ -113,6 +120,23 @@ def gate_bundle(name: str, navigator: Bundle) -> Bundle:
     bundle = Bundle.load(folder, "gate")
     bundle.require(navigator)
     return bundle
+
+
+def gate_config(name: str, bundle: Bundle) -> GateConfig:
+    config = bundle.config(GateConfig)
+    if name != CAREFUL:
+        return config
+    return config.model_copy(update={"confirms_stops": True, "words": config.words.with_one_more()})
+
+
+def _confirming(score: Scorer) -> Scorer:
+    """On a real floor, directions often run out before the way does, and the gate cannot tell."""
+
+    def doubt(proposal: Proposal) -> float:
+        directed = 0 < proposal.evidence.answers <= CONFIRMED_ANSWERS
+        return 1.0 if directed and proposal.move == STOP else score(proposal)
+
+    return doubt
 
 
 def kind_of_answers(helper: str) -> str:

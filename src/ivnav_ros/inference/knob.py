@@ -45,6 +45,12 @@ class Calibration(BaseModel):
             return math.inf
         return float(np.interp(questions, self.questions, self.thresholds))
 
+    def with_one_more(self) -> "Calibration":
+        """For a gate that asks one further question in each episode that has any."""
+        questions = np.add(self.questions, self.asking or np.minimum(self.questions, 1))
+        questions[0] = self.questions[0]
+        return self.model_copy(update={"questions": questions.round(3).tolist()})
+
     def questions_at(self, threshold: float) -> float:
         return float(np.interp(threshold, self.thresholds[::-1], self.questions[::-1]))
 

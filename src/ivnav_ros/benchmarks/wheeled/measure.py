@@ -7,7 +7,7 @@ from ivnav_ros.benchmarks.metrics import SUCCESS_METRES, Scores
 from ivnav_ros.core.episode import Agent
 from ivnav_ros.core.saved_map import load_map
 from ivnav_ros.core.topomap import GraphMapper
-from ivnav_ros.inference.gates import load_gate
+from ivnav_ros.inference.gates import CAREFUL, load_gate
 from ivnav_ros.inference.helpers import load_helper
 from ivnav_ros.inference.navigators import load_navigator
 from ivnav_ros.sim.wheeled.layout import length, storey
@@ -25,7 +25,7 @@ class Condition:
 
     @property
     def gate(self) -> str:
-        return "best" if self.maps else "none"
+        return CAREFUL if self.maps else "none"
 
     def map_of(self, floor: str) -> Path | None:
         return self.maps and self.maps / f"{floor}.ivmap"

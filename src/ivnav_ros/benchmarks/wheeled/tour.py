@@ -79,8 +79,8 @@ def map_tour(tour: Path, target: Path) -> None:
     """As `ivnav map TOUR --projection equirectangular` does."""
     with Bag(tour) as bag:
         ride = Ride(bag, Wishes(), Rig("equirectangular"), Drive())
-        building, walls, _ = map_of_ride(target.stem, ride)
-    save_map(building, target, walls)
+        building, _ = map_of_ride(target.stem, ride)
+    save_map(building, target)
 
 
 def _make(kind: str, *fields: Any, **named: Any) -> Any:

@@ -39,6 +39,149 @@ development:
     instruction: >-
       Walk out of the bathroom and turn left. Follow the hallway, then turn right into the gym and
       wait beside the treadmill.
+  - floor: ground
+    start: [11.3, 4, 250]
+    goal: [6.6, 7.1]
+    instruction: >-
+      Walk out of the office into the entryway. Turn right and go down the hallway. Stop just inside the
+      kitchen.
+  - floor: ground
+    start: [9.7, 1.1, 180]
+    goal: [3.7, 7]
+    instruction: >-
+      Exit the office, turn right and walk up the hallway into the kitchen. Turn left and go through the
+      opening into the dining room. Stop by the table.
+  - floor: ground
+    start: [11.6, 7, 90]
+    goal: [6.1, 1.2]
+    instruction: >-
+      Turn left and leave the laundry room. Walk past the counter, turn left into the hallway and
+      continue to the front door.
+  - floor: ground
+    start: [1.9, 4.2, 0]
+    goal: [8.3, 8.8]
+    instruction: >-
+      Go through the door into the hallway and turn left. Enter the kitchen, bear right and stop at the
+      sink.
+  - floor: ground
+    start: [2.3, 2.7, 90]
+    goal: [11.2, 2.2]
+    instruction: >-
+      Turn right and walk out to the entryway. Go past the front door and the stairs into the office.
+      Wait by the desk.
+  - floor: ground
+    start: [1.6, 6.8, 0]
+    goal: [11.4, 7]
+    instruction: >-
+      Walk past the table into the kitchen. Keep going straight through the kitchen and stop in the
+      laundry room.
+  - floor: ground
+    start: [6.6, 8.8, 270]
+    goal: [10.6, 2.2]
+    instruction: >-
+      Leave the kitchen by the hallway. At the front door turn left and go into the office. Stop near
+      the chair.
+  - floor: ground
+    start: [3.9, 1.3, 90]
+    goal: [6.8, 8.8]
+    instruction: >-
+      Walk across the living room and through the archway. Turn right in the dining room and go into the
+      kitchen. Wait by the microwave.
+  - floor: ground
+    start: [8.2, 6.85, 180]
+    goal: [2.3, 2.7]
+    instruction: >-
+      Walk toward the dining room, then turn left into the hallway. Take the first door on the right and
+      stop in the middle of the living room, by the coffee table.
+  - floor: ground
+    start: [7.75, 1, 0]
+    goal: [8.3, 8.6]
+    instruction: >-
+      Turn around and go right, down the hallway with the rug. In the kitchen turn right and stop by the
+      refrigerator.
+  - floor: ground
+    start: [3.7, 7, 90]
+    goal: [9.7, 1.3]
+    instruction: >-
+      Turn around and go into the living room. Cross it to the far left corner and go through the
+      entryway. Stop just inside the office.
+  - floor: ground
+    start: [6.2, 3.1, 270]
+    goal: [11.6, 7]
+    instruction: >-
+      Turn around and walk into the kitchen. Go right, past the counter, and through the door. Stop by
+      the washing machine.
+  - floor: ground
+    start: [11.2, 2.2, 200]
+    goal: [2.6, 2.6]
+    instruction: >-
+      Go out the door and walk straight past the front door. Continue into the living room and stop near
+      the fireplace.
+  - floor: ground
+    start: [11.4, 7.2, 200]
+    goal: [3.5, 3.7]
+    instruction: >-
+      Go into the kitchen and cross it. Turn left into the hall, then right into the living room, and
+      wait there.
+  - floor: upper
+    start: [1.4, 4, 0]
+    goal: [9.7, 6.5]
+    instruction: >-
+      Walk out of the closet and turn left to leave the bedroom. Turn right, pass the top of the stairs
+      and stop in the hall by the next door.
+  - floor: upper
+    start: [11.5, 8.7, 180]
+    goal: [5.6, 4]
+    instruction: >-
+      Leave the library and turn right. Walk past the stairs and turn left into the bedroom. Stop just
+      inside.
+  - floor: upper
+    start: [3.9, 8.7, 0]
+    goal: [10.3, 3.9]
+    instruction: >-
+      Turn right and exit the gym. Go left down the hallway, and enter the bathroom on the right. Stop
+      at the sink.
+  - floor: upper
+    start: [10.3, 3.9, 70]
+    goal: [4.4, 2.6]
+    instruction: >-
+      Go out the bathroom door and turn left. Walk along the hall, go through the door on the left and
+      stop beside the bed.
+  - floor: upper
+    start: [3.7, 6.5, 0]
+    goal: [11.5, 8.7]
+    instruction: >-
+      Walk down the hallway past the staircase. Turn left into the library, then right, and wait by the
+      armchair.
+  - floor: upper
+    start: [9.7, 6.5, 180]
+    goal: [1.4, 4]
+    instruction: >-
+      Follow the hallway past the stairs and turn left into the bedroom. Turn right and walk into the
+      closet.
+  - floor: upper
+    start: [5.6, 4, 180]
+    goal: [11.8, 3.6]
+    instruction: >-
+      Turn right and go out into the hall. Turn right again and walk toward the window. Enter the
+      bathroom on the right and stop by the shower.
+  - floor: upper
+    start: [9.7, 8.5, 0]
+    goal: [3.9, 8.7]
+    instruction: >-
+      Turn right and step out into the hallway. Turn right, pass the picture and go into the room with
+      the exercise equipment. Stop at the treadmill.
+  - floor: upper
+    start: [5.7, 8.7, 220]
+    goal: [11.9, 6.4]
+    instruction: >-
+      Leave the workout room and turn left. Walk to the far end of the hallway and stop at the window.
+  - floor: upper
+    start: [12, 6.4, 180]
+    goal: [4.2, 3.6]
+    instruction: >-
+      Walk down the long hallway, past the stairs. Take the last door on the left and stop in the
+      bedroom.
 
 test:
   - floor: ground

@@ -1,0 +1,48 @@
+"""The way from where someone really stands, which on a robot's map is seldom at a place."""
+
+import math
+
+from ivnav_ros.core.building import SIGHT_LINE, Building
+from ivnav_ros.core.geometry import Point
+
+AT_PLACE = 0.3  # metres
+ARRIVED = 1.5  # metres, from where a robot's next stride would carry it past
+STRIDES = 0.8, 3.2  # metres to a place that makes a first move worth naming
+HALF_WIDTH = 0.15  # metres that such a move keeps from the walls
+ASKER = "where the asker stands"
+
+
+def approach(
+    building: Building, position: Point, nearest: str, destination: str
+) -> tuple[Building, list[str]]:
+    """The route, and the part of the building that it crosses. The route is empty if there is none.
+
+    Left and right can be wrong from a place a metre away, so where the walls are known, the
+    asker's own spot becomes the first place, and borrows the views of the nearest.
+    """
+    on_the_map = building, building.route(nearest, destination)
+    if len(on_the_map[1]) < 2 or math.dist(position, building.position(nearest)) <= AT_PLACE:
+        return on_the_map
+    near = destination in building.places_near(position, ARRIVED)
+    if near and building.is_clear(position, destination, SIGHT_LINE):
+        return building, [destination]
+    if not len(building.walls):
+        return on_the_map
+
+    metres = {
+        place: stride + building.distance(place, destination)
+        for place in building.places_near(position, STRIDES[1])
+        if (stride := math.dist(position, building.position(place))) > STRIDES[0]
+        and building.is_clear(position, place, HALF_WIDTH)
+        and building.route(place, destination)
+    }
+    if not metres:
+        return on_the_map
+
+    route = building.route(min(metres, key=metres.__getitem__), destination)
+    around = {*route, *(other for place in route for other in building.graph[place])}
+    graph = building.graph.subgraph(around).copy()
+    graph.add_node(ASKER, position=position)
+    graph.add_edge(ASKER, route[0], length=math.dist(position, building.position(route[0])))
+    part = Building(building.name, graph, lambda at: building.ring(nearest if at == ASKER else at))
+    return part, [ASKER, *route]
