@@ -1,5 +1,6 @@
 """What the nodes share: a heartbeat, diagnostics, and services that answer with error codes."""
 
+import gc
 import inspect
 import math
 import threading
@@ -60,6 +61,7 @@ class StackNode(Node):
         return self.get_clock().now().nanoseconds / 1e9
 
     def run(self, stopped: threading.Event) -> None:
+        gc.freeze()  # or each full collection would walk the libraries and models, and stall
         self.heartbeat.start()
         threading.Thread(target=self._interrupt, args=(stopped,), daemon=True).start()
         self.get_logger().info("Ready.")

@@ -7,7 +7,7 @@ from ivnav_ros.nodes.base import ServerNode
 from ivnav_ros.nodes.direct import serve_directly
 from ivnav_ros.nodes.failures import write_error
 
-RUN_SECONDS = 0.1
+RUN_SECONDS = 0.5
 
 
 class BriskNode(ServerNode):

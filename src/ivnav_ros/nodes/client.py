@@ -23,6 +23,7 @@ POLL_SECONDS = 0.05
 PATIENCE = 10.0  # seconds without a heartbeat; longer than the coordinator's, which knows more
 RESPONSE_SECONDS = 30.0
 LOADING_SECONDS = 900.0  # the first visit to a house embeds all its views
+_BEHIND_THE_COORDINATOR = "mapper", "navigator", "gate"  # during a goal, it reports their loss
 
 
 class Client:
@@ -55,6 +56,8 @@ class Client:
     def wait_until_ready(self, seconds: float, check: Callable[[], None] = lambda: None) -> None:
         """Wait for every node's heartbeat. `check` may raise a reason to stop waiting."""
         deadline = time.monotonic() + seconds
+        for role in _BEHIND_THE_COORDINATOR:
+            self._watches[role].listen(True)
         while missing := [role for role, watch in self._watches.items() if not watch.alive]:
             check()
             if time.monotonic() > deadline:
@@ -62,6 +65,8 @@ class Client:
                     Code.NODE_LOST, f"Not running after {seconds:g} s: {', '.join(missing)}."
                 )
             self.spin_once()
+        for role in _BEHIND_THE_COORDINATOR:
+            self._watches[role].listen(False)
 
     def place_robot(self, place: str, yaw: float, house: str = "") -> None:
         self._call(self._world, PlaceRobot, house=house, place=place, yaw=float(yaw))
@@ -118,7 +123,7 @@ class Client:
 
     def _call(self, peer: Peer, service: Any, **fields: Any) -> Any:
         require_sendable(fields.get("house", "") + fields.get("place", ""), IvnavError)
-        peer.watch.expect(None)
+        peer.look_up_anew()
         return peer.call(service, lambda: self._pause(peer.watch), LOADING_SECONDS, **fields)
 
     def _wait(self, condition: Callable[[], bool]) -> None:

@@ -11,6 +11,7 @@ from typing import Any
 
 from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
+from rclpy.subscription import SubscriptionEventCallbacks  # its own module moved after Humble
 from unique_identifier_msgs.msg import UUID
 
 from ivnav_ros.core.errors import IvnavError
@@ -79,7 +80,11 @@ class Watch:
         """Each beat that is heard costs CPU."""
         if on and self._subscription is None:
             topic = f"{self._role}/heartbeat"
-            self._subscription = self._node.create_subscription(UUID, topic, self._hear, 1)
+            # Warnings of a QoS mismatch would make each of the executor's waits dearer.
+            events = SubscriptionEventCallbacks(use_default_callbacks=False)
+            self._subscription = self._node.create_subscription(
+                UUID, topic, self._hear, 1, event_callbacks=events
+            )
         elif not on and self._subscription is not None:
             self._node.destroy_subscription(self._subscription)
             self._subscription, self._heard_at = None, -math.inf

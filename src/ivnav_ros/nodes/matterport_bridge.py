@@ -3,6 +3,7 @@
 import math
 import time
 
+from ivnav_msgs.msg import Observation
 from ivnav_msgs.srv import Move, Observe, PlaceRobot
 
 from ivnav_ros.core.building import Building
@@ -45,13 +46,15 @@ class MatterportBridge(BriskNode):
         return PlaceRobot.Response()
 
     def _observe(self, _: Observe.Request) -> Observe.Response:
-        observation = encode_observation(self._world.observe(), header_now(self))
-        return Observe.Response(observation=observation)
+        return Observe.Response(observation=self._look())
 
     def _move(self, request: Move.Request) -> Move.Response:
         self._world.move(request.place)
         time.sleep(self._move_duration)
-        return Move.Response()
+        return Move.Response(observation=self._look())
+
+    def _look(self) -> Observation:
+        return encode_observation(self._world.observe(), header_now(self))
 
 
 def _enter(building: Building, place: str, yaw: float) -> GraphWorld:

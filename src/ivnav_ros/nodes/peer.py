@@ -21,6 +21,12 @@ class Peer:
             for name, service in services.items()
         }
         self.watch = Watch(node, role, patience)
+        self._found: set[Any] = set()  # searching DDS's graph costs as much as a call
+
+    def look_up_anew(self) -> None:
+        """Since the last episode, another process may have taken the seat."""
+        self.watch.expect(None)
+        self._found.clear()
 
     def call(self, service: Any, check: Callable[[], None], seconds: float, **fields: Any) -> Any:
         """`check` runs between waits, and raises if there is reason to give up."""
@@ -41,9 +47,10 @@ class Peer:
             check()
 
         # DDS goes on listing the services of a killed node.
-        while not (self.watch.alive and client.is_ready()):
+        while not (self.watch.alive and (service in self._found or client.is_ready())):
             keep_waiting()
             time.sleep(POLL_SECONDS)
+        self._found.add(service)
         client.send(**fields)
 
         def response() -> Any:

@@ -57,12 +57,13 @@ class RemoteParts:
         self._check_goal = check_goal
         self._say = say
         self._map = TopoMap()
+        self._seen_on_arrival: Any = None
 
     def begin(self, instruction: str) -> None:
         """Every node joins before the robot moves."""
         self._say(Utterance.INSTRUCTION, instruction)
         for peer in self._peers.values():
-            peer.watch.expect(None)
+            peer.look_up_anew()
         self.check()
         fields = {"episode": self._episode, "instruction": instruction}
         joining = {
@@ -77,11 +78,14 @@ class RemoteParts:
         """The mapper and the gate did so when they joined."""
 
     def observe(self) -> Observation:
-        self._observation = self._call("world", srv.Observe).observation
+        seen, self._seen_on_arrival = self._seen_on_arrival, None
+        self._observation = seen or self._call("world", srv.Observe).observation
         return decode_observation(self._observation)
 
     def move(self, place: str) -> None:
-        self._call("world", srv.Move, place=place)
+        self._seen_on_arrival = None  # a blocked move leaves the robot somewhere else
+        seen = self._call("world", srv.Move, place=place).observation
+        self._seen_on_arrival = seen if seen.place else None
 
     def update(self, observation: Observation) -> TopoMap:
         """Like `propose` and `assess`, it passes on the message from which its argument came."""
