@@ -30,8 +30,11 @@ lint: setup
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# The tests start hundreds of processes, which must not each compile the source anew.
+test: export PYTHONDONTWRITEBYTECODE =
+test: export OMP_NUM_THREADS = 1
 test: lint .venv/gpu-runtime
-	OMP_NUM_THREADS=1 $(RUN)/python -m pytest --numprocesses $(WORKERS) --dist loadfile
+	$(RUN)/python -m pytest --numprocesses $(WORKERS) --dist loadfile
 
 test-video: .venv-video/.installed
 	.venv-video/bin/python -m pytest tests/video

@@ -87,10 +87,12 @@ class LocalModel:
         from transformers import AutoModelForCausalLM, AutoTokenizer
 
         tokenizer = load_pretrained(AutoTokenizer, self.name)
-        model = load_pretrained(AutoModelForCausalLM, self.name, use_safetensors=True)
+        on_gpu = torch.cuda.is_available()
+        dtype = "auto" if on_gpu else torch.float32  # many CPUs only emulate 16 bits, slowly
+        model = load_pretrained(AutoModelForCausalLM, self.name, use_safetensors=True, dtype=dtype)
         if not tokenizer.chat_template:
             raise IvnavError(f"'{self.name}' is not a chat model: it has no chat template.")
-        return tokenizer, model.to("cuda" if torch.cuda.is_available() else "cpu")
+        return tokenizer, model.to("cuda" if on_gpu else "cpu")
 
     @torch.no_grad()
     def reply(self, prompt: list[Message], texts: Sequence[str]) -> list[str]:
