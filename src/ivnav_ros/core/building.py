@@ -32,7 +32,8 @@ class Building:
         """One that is nearby and in sight goes before one behind a wall."""
         nearby = self.places_near(position, NEARBY) if len(self.walls) else []
         in_sight = [place for place in nearby if self.is_clear(position, place, SIGHT_LINE)]
-        return min(in_sight or self.graph, key=lambda at: math.dist(self.position(at), position))
+        places = in_sight or list(self.graph)
+        return min(places, key=lambda place: math.dist(self.position(place), position))
 
     def places_near(self, position: Point, metres: float) -> list[str]:
         """On the same floor."""

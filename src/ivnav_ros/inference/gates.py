@@ -23,6 +23,7 @@ CAREFUL = "careful"  # `best`, and a question before any stop that follows an an
 GATES = ("none", CAREFUL, *TRAINED_GATES)
 DEFAULT_QUESTIONS = 1.5
 CONFIRMED_ANSWERS = 4  # with more, confirming only sends the robot to and fro
+CONFIRMING_COSTS = 1.5  # questions in an episode that has any, as measured in the set-aside houses
 RANKED, ATTENDED = 10, 80  # the probabilities and the tokens that a gate of fixed width reads
 
 Scorer = Callable[[Proposal], float]
@@ -126,7 +127,8 @@ def gate_config(name: str, bundle: Bundle) -> GateConfig:
     config = bundle.config(GateConfig)
     if name != CAREFUL:
         return config
-    return config.model_copy(update={"confirms_stops": True, "words": config.words.with_one_more()})
+    words = config.words.with_more(CONFIRMING_COSTS)
+    return config.model_copy(update={"confirms_stops": True, "words": words})
 
 
 def _confirming(score: Scorer) -> Scorer:

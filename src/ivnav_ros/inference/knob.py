@@ -45,9 +45,10 @@ class Calibration(BaseModel):
             return math.inf
         return float(np.interp(questions, self.questions, self.thresholds))
 
-    def with_one_more(self) -> "Calibration":
-        """For a gate that asks one further question in each episode that has any."""
-        questions = np.add(self.questions, self.asking or np.minimum(self.questions, 1))
+    def with_more(self, further: float) -> "Calibration":
+        """For a gate that asks `further` questions in each episode that has any."""
+        asking = np.array(self.asking or np.minimum(self.questions, 1))
+        questions = self.questions + further * asking
         questions[0] = self.questions[0]
         return self.model_copy(update={"questions": questions.round(3).tolist()})
 
