@@ -37,9 +37,10 @@ class Building:
 
     def places_near(self, position: Point, metres: float) -> list[str]:
         """On the same floor."""
+        positions = {place: self.position(place) for place in self.graph}
         return [
             place
-            for place, at in self.graph.nodes(data="position")
+            for place, at in positions.items()
             if math.dist(at, position) <= metres and abs(at[2] - position[2]) <= ONE_FLOOR
         ]
 
