@@ -165,6 +165,7 @@ def test_the_watchdog_stops_the_robot_when_the_driver_cannot(rig, how, wait_unti
     wait_until(lambda: not rig.base.commanded)
     print(f"{how.name}: stopped in {(delay := rig.base.last_motion() - began):.2f} s")
     if how == signal.SIGSTOP:
+        time.sleep(half_a_second)  # or the last scan may lapse just before the last heartbeat does
         rig.processes.running["driver"].send_signal(signal.SIGCONT)
         assert outcome().error_code == Code.STOPPED
     else:
