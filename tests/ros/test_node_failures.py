@@ -53,6 +53,18 @@ def assert_works(stack, house, trip):
     assert (last.place, last.move) == (near.destination, STOP)
 
 
+def test_a_coordinator_at_rest_hears_no_heartbeats_and_still_takes_a_goal(
+    stack, house, long_trip, wait_until
+):
+    def listeners():
+        return stack.node.count_subscribers(f"/{stack.namespace}/mapper/heartbeat")
+
+    assert_works(stack, house, long_trip)
+    assert listeners()
+    wait_until(lambda: not listeners(), stack.client.spin_once)
+    assert_works(stack, house, long_trip)
+
+
 @pytest.mark.parametrize("node", NODES)
 def test_a_killed_node_is_named_and_can_come_back(stack, house, long_trip, node):
     decisions = stack.follow(long_trip)

@@ -1,5 +1,6 @@
 """Serves FollowInstruction, by running the one episode loop over the other nodes."""
 
+import math
 import threading
 import time
 from functools import partial
@@ -24,6 +25,7 @@ from ivnav_ros.nodes.person import Attended, Person
 from ivnav_ros.nodes.remote import RemoteParts, Timeouts, connect
 
 HISTORY = 100  # decisions and utterances kept for a late subscriber
+ALERT_SECONDS = 10.0  # after a goal; a goal that comes later must first wait for the heartbeats
 FAREWELL_SECONDS = 2.0
 FAREWELL_SPINS = 10  # one sends the result, but heartbeats may be ahead of it
 
@@ -46,6 +48,7 @@ class Coordinator(StackNode):
         self._decisions = self.create_publisher(Decision, "decisions", latched(HISTORY))
         self._dialog = self.create_publisher(Utterance, "dialog", latched(HISTORY))
         self._peers = connect(self, self._timeouts)
+        self._alert_until = -math.inf
         self.create_subscription(Empty, "stop", self._stop, 1)
         self._server = ActionServer(
             self,
@@ -54,6 +57,11 @@ class Coordinator(StackNode):
             self._execute,
             cancel_callback=self._cancel,
         )
+
+    def spin_once(self) -> None:
+        for peer in self._peers.values():
+            peer.watch.listen(self._busy or time.monotonic() < self._alert_until)
+        super().spin_once()
 
     def finish(self) -> None:
         self._finishing = True
@@ -93,7 +101,7 @@ class Coordinator(StackNode):
             ended: Future = Future(executor=self.spinner)
             threading.Thread(target=self._work, args=(goal, result, ended), daemon=True).start()
             await ended
-            self._busy = False
+            self._busy, self._alert_until = False, time.monotonic() + ALERT_SECONDS
             self._announce(goal, error_code=result.error_code, error_msg=result.error_msg)
 
         if result.error_code == Code.NONE:
