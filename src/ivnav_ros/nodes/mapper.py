@@ -27,10 +27,11 @@ class MapperNode(BriskNode):
         self._observations.publish(request.observation)  # for a recorder
         observation, header = decode_observation(request.observation), request.observation.header
         known = self._mapper.update(observation)
+        scheduled = self._unpublished is not None
         self._unpublished = known, header
         if self._maps.get_subscription_count():
             self._publish()
-        else:  # a late subscriber gets only the last map, so it can wait for a quiet moment
+        elif not scheduled:  # a late subscriber gets only the last map, which can wait for a lull
             self.spinner.create_task(self._publish)
         return UpdateMap.Response(map=encode_surroundings(known, observation, header))
 
