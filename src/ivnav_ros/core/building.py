@@ -37,11 +37,11 @@ class Building:
 
     def places_near(self, position: Point, metres: float) -> list[str]:
         """On the same floor."""
-        positions = {place: self.position(place) for place in self.graph}
         return [
             place
-            for place, at in positions.items()
-            if math.dist(at, position) <= metres and abs(at[2] - position[2]) <= ONE_FLOOR
+            for place in self.graph
+            if math.dist(self.position(place), position) <= metres
+            and abs(self.position(place)[2] - position[2]) <= ONE_FLOOR
         ]
 
     def is_clear(self, position: Point, place: str, margin: float) -> bool:
