@@ -95,6 +95,17 @@ def test_a_bad_image_is_refused_with_its_cause(bad, cause):
         decode_image(bad)
 
 
+@pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")
+@pytest.mark.parametrize("side", [12_000, 30_000])
+def test_a_huge_image_is_refused_by_its_header_alone(side):
+    data = encode_jpeg(NOISE, 64)
+    size_at = data.index(b"\xff\xc0") + 5
+    first_pixels = data.index(b"\xff\xda") + 14
+    header = data[:size_at] + 2 * side.to_bytes(2, "big") + data[size_at + 4 : first_pixels]
+    with pytest.raises(IvnavError, match="134,217,728 pixels"):
+        decode_image(SimpleNamespace(format="jpeg", data=header))
+
+
 def test_camera_info_lies_beside_the_image():
     topics = ["/front/image_raw", "/front/image_raw/compressed", "/image", "image"]
     expected = ["/front/camera_info", "/front/camera_info", "/camera_info", "camera_info"]

@@ -1,17 +1,20 @@
 """Image messages and files as RGB pixels. Messages may be rclpy's or those read from a bag."""
 
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
 from ivnav_ros.core.errors import IvnavError
 
 Pixels = NDArray[np.uint8]  # [height, width, 3], red first
 
 MAX_PIXELS = 2**27  # a panorama of 16,384 by 8,192
+Image.MAX_IMAGE_PIXELS = MAX_PIXELS  # Pillow would warn of smaller ones
 
 # Each of sensor_msgs' encodings, to its channels, bytes per channel and conversion.
 _ENCODINGS: dict[str, tuple[int, int, int | None]] = {
@@ -96,12 +99,15 @@ def _decode_raw(image: Any, data: Pixels) -> Pixels:
 
 def _decompress(data: Pixels, name: str) -> Pixels:
     try:
+        width, height = Image.open(BytesIO(data.tobytes())).size  # reads only the header
+        _check_size(height, width, name)
         pixels = cv2.imdecode(data, cv2.IMREAD_COLOR)
-    except cv2.error:  # no data, or over OpenCV's own limit
+    except Image.DecompressionBombError:
+        raise IvnavError(f"{name} has over {MAX_PIXELS:,} pixels.") from None
+    except (OSError, ValueError, cv2.error):
         pixels = None
     if pixels is None:
         raise IvnavError(f"{name} is damaged, or is not a JPEG, PNG or other common image.")
-    _check_size(len(pixels), pixels.shape[1], name)
     return np.asarray(cv2.cvtColor(pixels, cv2.COLOR_BGR2RGB))
 
 

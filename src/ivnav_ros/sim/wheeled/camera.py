@@ -31,7 +31,7 @@ def photograph(storey: Storey, gaze: Pose, panoramic: bool = True) -> bytes:
 
 @cache
 def open_scene() -> "Scene":
-    if not all(map(find_spec, ("mujoco", "trimesh", "PIL"))):
+    if not all(map(find_spec, ("mujoco", "trimesh"))):
         raise IvnavError("The simulated camera needs MuJoCo. Install ivnav with its 'sim' extra.")
     missing = [] if LIBRARY.is_file() else ["sweethome3d-furniture"]
     # MuJoCo reads this on import. OSMesa needs neither a display nor a GPU.
