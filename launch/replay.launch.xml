@@ -17,7 +17,7 @@
   <arg name="encoder" default="" description="The folder of an image encoder; empty takes the prepared one"/>
   <arg name="provider" default="auto" description="Where the models run: auto, cpu, cuda or tensorrt"/>
   <arg name="navigator" default="duet" description="A shipped navigator or the folder of a bundle"/>
-  <arg name="gate" default="best" description="What decides when to ask"/>
+  <arg name="gate" default="careful" description="What decides when to ask"/>
   <arg name="questions" default="-1.0" description="Mean questions per episode; negative takes the default of the gate"/>
   <arg name="max_questions" default="-1" description="The most questions in any episode; negative sets no cap"/>
   <arg name="helper" default="seeree" description="Who answers: seeree or the folder of a bundle"/>

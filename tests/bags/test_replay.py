@@ -43,6 +43,7 @@ def test_the_turtlebot_replays_alike_with_and_without_ros(data, replay, tmp_path
     decisions, output = replay(bag, instruction=instruction)
     assert spots(decisions) == [(-2.0, -0.5), (0.1, -0.5), (1.8, -0.5)]
     assert "no camera" in output
+    assert json.loads((tmp_path / "out/run.json").read_text())["options"]["gate"] == "careful"
     for decision in decisions:
         assert set(CONTRACT.split()) <= decision.keys()
         assert sum(decision["scores"].values()) == pytest.approx(1)

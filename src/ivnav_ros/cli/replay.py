@@ -18,7 +18,7 @@ from ivnav_ros.core.errors import IvnavError
 from ivnav_ros.core.geometry import bearing
 from ivnav_ros.core.guide import Guide
 from ivnav_ros.core.saved_map import load_map
-from ivnav_ros.inference.gates import GATES, load_gate
+from ivnav_ros.inference.gates import CAREFUL, GATES, load_gate
 from ivnav_ros.inference.helpers import load_helper
 from ivnav_ros.inference.navigators import load_navigator
 from ivnav_ros.inference.places import find_place
@@ -37,7 +37,7 @@ AHEAD = 10  # degrees
     help="The folder for the decisions and the report.",
 )
 @click.option("--navigator", help="A shipped one, or a folder.  [default: duet, or as recorded]")
-@click.option("--gate", type=click.Choice(list(GATES)), help="[default: best, or as recorded]")
+@click.option("--gate", type=click.Choice(list(GATES)), help="[default: careful, or as recorded]")
 @questions_option
 @click.option(
     "--map",
@@ -75,7 +75,7 @@ def replay(
     with Bag(path) as bag:
         recording = DriveOptions(**drive).recording(bag)
         given = {"navigator": navigator, "gate": gate}
-        settings = recording.settings if recording else Settings()
+        settings = recording.settings if recording else Settings(gate=CAREFUL)
         settings = settings.model_copy(update={k: v for k, v in given.items() if v})
         replayer = Replayer(
             load_navigator(settings.navigator),
